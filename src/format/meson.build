@@ -1,0 +1,15 @@
+# The agents compile these files too.
+format_sources = files(
+  'bytes.c',
+  'chunk.c',
+  'counters.c',
+  'crc32c.c',
+  'events.c',
+  'intern.c',
+  'records.c',
+)
+
+format_dep = declare_dependency(
+  link_with: static_library('format', format_sources, include_directories: includes),
+  include_directories: includes,
+)
