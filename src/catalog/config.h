@@ -1,0 +1,58 @@
+/* Everything that a capture needs. The Start view and the command line both build one, and the capture
+ * stores it. A config owns its strings; any of them, and any list, may be NULL. */
+#pragma once
+
+#include <glib.h>
+
+#include "format/records.h"
+
+#define PLB_MIN_RATE_HZ 1
+#define PLB_MAX_RATE_HZ 10000
+#define PLB_DEFAULT_RATE_HZ 1000
+#define PLB_DEFAULT_TEMPLATE "default"
+
+#define PLB_CONFIG_ERROR (plb_config_error_quark ())
+GQuark plb_config_error_quark (void);
+
+typedef enum
+{
+  PLB_CONFIG_ERROR_INVALID,
+} PlbConfigError;
+
+typedef struct
+{
+  char *device;
+
+  PlbTargetKind target;
+  char *package;
+  char *activity;  /* as typed; NULL for the launch activity */
+  char *arguments; /* for `am start`, as typed */
+  GStrv command;
+  GStrv environment; /* NAME=VALUE */
+  char *folder;
+  int pid;
+
+  /* With neither, the default template is used. */
+  GStrv templates; /* names or files */
+  GStrv counters;  /* ids or globs */
+
+  guint rate_hz;      /* 0: the templates' highest, else PLB_DEFAULT_RATE_HZ */
+  gint64 duration_ns; /* 0: no limit */
+} PlbConfig;
+
+PlbConfig *plb_config_new (void);
+PlbConfig *plb_config_copy (const PlbConfig *self);
+void plb_config_free (PlbConfig *self);
+
+/* Checks what can be checked without a device. */
+gboolean plb_config_check (const PlbConfig *self, GError **error);
+
+/* All of these return (transfer full). */
+char *plb_config_to_json (const PlbConfig *self);
+PlbConfig *plb_config_from_json (const char *json, GError **error);
+/* Returns: the `plumbline-cli record` line that makes the same capture */
+char *plb_config_to_command (const PlbConfig *self);
+/* Returns: a word for the target that is safe in a file name: "racer" for com.acme.racer, "ls" for /bin/ls */
+char *plb_config_dup_short_name (const PlbConfig *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlbConfig, plb_config_free)

@@ -1,0 +1,77 @@
+/* Something that can run the agent. Any thread may use a device; calls that take a GCancellable block, so
+ * make them from a worker. None waits without limit for a silent device. Errors name the cause and the fix.
+ */
+#pragma once
+
+#include "device/pipe.h"
+
+#define PLB_DEVICE_ERROR (plb_device_error_quark ())
+GQuark plb_device_error_quark (void);
+
+typedef enum
+{
+  PLB_DEVICE_ERROR_FAILED,
+  PLB_DEVICE_ERROR_NOT_FOUND,
+  PLB_DEVICE_ERROR_AMBIGUOUS, /* several devices are attached, and none was named */
+  PLB_DEVICE_ERROR_NOT_READY,
+  PLB_DEVICE_ERROR_NO_AGENT,
+  PLB_DEVICE_ERROR_LINK_LOST,
+  PLB_DEVICE_ERROR_STALLED,
+} PlbDeviceError;
+
+typedef enum
+{
+  PLB_DEVICE_READY,
+  PLB_DEVICE_CONNECTING,
+  PLB_DEVICE_UNAUTHORIZED,
+  PLB_DEVICE_OFFLINE,
+  PLB_DEVICE_NO_PERMISSION,
+  PLB_DEVICE_OTHER_MODE, /* recovery, bootloader, or a word we do not know */
+} PlbDeviceState;
+
+/* What a device says about itself once connected. */
+typedef struct
+{
+  char *name;
+  char *arch; /* aarch64, armv7 or x86_64: the agent that it runs */
+  gboolean is_android;
+  char *system; /* "Android 15", "Linux 6.1.0" */
+} PlbDeviceFacts;
+
+#define PLB_LOCAL_DEVICE_ID "local"
+
+#define PLB_TYPE_DEVICE (plb_device_get_type ())
+G_DECLARE_DERIVABLE_TYPE (PlbDevice, plb_device, PLB, DEVICE, GObject)
+
+struct _PlbDeviceClass
+{
+  GObjectClass parent_class;
+
+  gboolean (*read_facts) (PlbDevice *self, PlbDeviceFacts *facts, GCancellable *cancellable, GError **error);
+  char *(*install_agent) (PlbDevice *self, GCancellable *cancellable, GError **error);
+  PlbPipe *(*spawn) (PlbDevice *self, const char *const *argv, GCancellable *cancellable, GError **error);
+};
+
+/* A device's id, name and state never change: the monitor replaces the object instead. All strings are
+ * (transfer none), and valid for as long as @self lives. */
+const char *plb_device_get_id (PlbDevice *self);
+const char *plb_device_get_name (PlbDevice *self);
+/* Returns: how it is reached, for a subtitle: "USB (adb)" */
+const char *plb_device_get_route (PlbDevice *self);
+PlbDeviceState plb_device_get_state (PlbDevice *self);
+/* Returns: adb's own word, for scripts: "device", "unauthorized", "no permissions"… */
+const char *plb_device_get_state_word (PlbDevice *self);
+/* Returns: (nullable): what the user should do when it is not ready: "Tap Allow on the device" */
+const char *plb_device_get_remedy (PlbDevice *self);
+/* Returns: (nullable): shell commands that carry out the remedy, to copy */
+const char *plb_device_get_remedy_command (PlbDevice *self);
+gboolean plb_device_is_local (PlbDevice *self);
+
+/* Asks the device on the first call, and remembers. Returns: (transfer none) (nullable) */
+const PlbDeviceFacts *plb_device_connect (PlbDevice *self, GCancellable *cancellable, GError **error);
+/* Copies the right agent over unless the device's copy is the same.
+ * Returns: (transfer full) (nullable): its path on the device */
+char *plb_device_install_agent (PlbDevice *self, GCancellable *cancellable, GError **error);
+/* Starts a program; each word of @argv reaches it intact. Returns: (transfer full) (nullable) */
+PlbPipe *plb_device_spawn (PlbDevice *self, const char *const *argv, GCancellable *cancellable,
+                           GError **error);
