@@ -1,0 +1,14 @@
+/* The shell: the header bar, the Captures sidebar and the tabs. */
+#pragma once
+
+#include <adwaita.h>
+
+#define PLB_TYPE_WINDOW (plb_window_get_type ())
+G_DECLARE_FINAL_TYPE (PlbWindow, plb_window, PLB, WINDOW, AdwApplicationWindow)
+
+/* Returns: (transfer none): owned by @application */
+PlbWindow *plb_window_new (GtkApplication *application);
+/* Opens @file in a new tab, or goes to the tab that has it. */
+void plb_window_open (PlbWindow *self, GFile *file);
+/* Ends every recording without asking, and closes once their files are finished. */
+void plb_window_stop_and_close (PlbWindow *self);
