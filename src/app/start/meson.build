@@ -1,0 +1,3 @@
+start_sources = files(
+  'start-view.c',
+)
