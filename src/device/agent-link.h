@@ -6,7 +6,8 @@
 
 typedef struct PlbAgentLink PlbAgentLink;
 
-/* Blocks. Runs @argv, which starts an agent, and sends it @request. Returns: (transfer full) (nullable) */
+/* Blocks. Runs @argv, which starts an agent ("--pipe" is added unless it is the last word), and sends it
+ * @request. Returns: (transfer full) (nullable) */
 PlbAgentLink *plb_agent_link_open (PlbDevice *device, const char *const *argv,
                                    const PlbRequestRecord *request, GCancellable *cancellable,
                                    GError **error);

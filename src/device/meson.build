@@ -1,0 +1,31 @@
+device_sources = files(
+  'adb-device.c',
+  'agent-files.c',
+  'agent-link.c',
+  'command.c',
+  'device.c',
+  'devices.c',
+  'local-device.c',
+  'monitor.c',
+  'pipe.c',
+  'queries.c',
+  'android/apps.c',
+  'android/intent.c',
+  'android/launch.c',
+  'android/outputs.c',
+)
+
+# Where the agents are, seen from the folder of an installed executable, so that a prefix can be moved.
+agents_from_bindir = []
+foreach part : get_option('bindir').split('/')
+  agents_from_bindir += '..'
+endforeach
+agents_from_bindir = '/'.join(agents_from_bindir) / agent_install_dir
+
+device_dep = declare_dependency(
+  link_with: static_library('device', device_sources,
+    c_args: '-DPLB_AGENTS_FROM_BINDIR="@0@"'.format(agents_from_bindir),
+    dependencies: [adb_dep, format_dep],
+  ),
+  dependencies: [adb_dep, format_dep],
+)

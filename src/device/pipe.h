@@ -10,7 +10,8 @@ struct _PlbPipeClass
 {
   GObjectClass parent_class;
 
-  gssize (*read) (PlbPipe *self, void *buffer, gsize size, GCancellable *cancellable, GError **error);
+  gssize (*read) (PlbPipe *self, void *buffer, gsize size, int timeout_ms, GCancellable *cancellable,
+                  GError **error);
   gboolean (*write) (PlbPipe *self, const void *data, gsize size, GCancellable *cancellable, GError **error);
   char *(*dup_stderr) (PlbPipe *self);
   int (*get_exit_status) (PlbPipe *self);
@@ -18,8 +19,9 @@ struct _PlbPipeClass
 
 /* Blocks until the process has written something to its stdout.
  * Returns: the number of bytes; 0 once the process has ended; -1 with @error set, which is
- * PLB_DEVICE_ERROR_LINK_LOST when the link broke first */
-gssize plb_pipe_read (PlbPipe *self, void *buffer, gsize size, GCancellable *cancellable, GError **error);
+ * PLB_DEVICE_ERROR_LINK_LOST when the link broke first, and PLB_DEVICE_ERROR_STALLED after @timeout_ms */
+gssize plb_pipe_read (PlbPipe *self, void *buffer, gsize size, int timeout_ms, GCancellable *cancellable,
+                      GError **error);
 /* Blocks until all of @data is on its way to the process's stdin. Never raises SIGPIPE. */
 gboolean plb_pipe_write (PlbPipe *self, const void *data, gsize size, GCancellable *cancellable,
                          GError **error);

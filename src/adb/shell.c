@@ -1,0 +1,144 @@
+#include "adb/shell.h"
+
+/* A packet is an id byte, a little-endian 32-bit length, and the data. */
+#define HEADER_SIZE 5
+/* adbd's buffer for one packet is this small on Android 7. */
+#define MAX_WRITE (4096 - HEADER_SIZE)
+#define MAX_STDERR 8192
+
+enum
+{
+  ID_STDIN,
+  ID_STDOUT,
+  ID_STDERR,
+  ID_EXIT,
+};
+
+struct PlbAdbShell
+{
+  GSocket *socket;
+  guint8 header[HEADER_SIZE];
+  gsize header_size;
+  guint32 left; /* of the packet's data, once its header is whole */
+  GString *stderr_text;
+  int exit_status;
+};
+
+char *
+plb_adb_quote (const char *const *argv)
+{
+  static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-+./:,@%";
+  GString *line = g_string_new (NULL);
+
+  for (const char *const *word = argv; *word != NULL; word++)
+    {
+      gboolean is_plain = **word != '\0' && (*word)[strspn (*word, plain)] == '\0';
+      g_autofree char *quoted = is_plain ? g_strdup (*word) : g_shell_quote (*word);
+
+      if (word != argv)
+        g_string_append_c (line, ' ');
+      g_string_append (line, quoted);
+    }
+  return g_string_free (line, FALSE);
+}
+
+PlbAdbShell *
+plb_adb_shell_open (const PlbAdbTarget *target, const char *command, GCancellable *cancellable,
+                    GError **error)
+{
+  g_autofree char *service = g_strconcat ("shell,v2,raw:", command, NULL);
+  GSocket *socket = plb_adb_open_service (target, service, cancellable, error);
+  PlbAdbShell *self;
+
+  if (socket == NULL)
+    return NULL;
+  self = g_new0 (PlbAdbShell, 1);
+  self->socket = socket;
+  self->stderr_text = g_string_new (NULL);
+  self->exit_status = -1;
+  return self;
+}
+
+void
+plb_adb_shell_free (PlbAdbShell *self)
+{
+  g_object_unref (self->socket);
+  g_string_free (self->stderr_text, TRUE);
+  g_free (self);
+}
+
+static void
+take_header_bytes (PlbAdbShell *self, gsize count)
+{
+  self->header_size += count;
+  if (self->header_size < HEADER_SIZE)
+    return;
+  memcpy (&self->left, self->header + 1, sizeof self->left);
+  self->left = GUINT32_FROM_LE (self->left);
+  self->header_size = 0;
+}
+
+gssize
+plb_adb_shell_read (PlbAdbShell *self, void *buffer, gsize size, int timeout_ms, GCancellable *cancellable,
+                    GError **error)
+{
+  gint64 deadline = g_get_monotonic_time () + timeout_ms * G_TIME_SPAN_MILLISECOND;
+
+  while (self->exit_status < 0)
+    {
+      int wait_ms = MAX (deadline - g_get_monotonic_time (), 0) / G_TIME_SPAN_MILLISECOND;
+      gboolean in_header = self->left == 0;
+      gssize count = plb_adb_socket_read_some (
+          self->socket, in_header ? self->header + self->header_size : buffer,
+          in_header ? HEADER_SIZE - self->header_size : MIN (size, self->left), wait_ms, cancellable, error);
+
+      if (count < 0)
+        return -1;
+      if (in_header)
+        {
+          take_header_bytes (self, count);
+          continue;
+        }
+
+      self->left -= count;
+      if (self->header[0] == ID_STDOUT)
+        return count;
+      if (self->header[0] == ID_EXIT)
+        self->exit_status = *(guint8 *) buffer;
+      else if (self->header[0] == ID_STDERR)
+        g_string_append_len (self->stderr_text, buffer,
+                             MIN ((gsize) count, MAX_STDERR - self->stderr_text->len));
+    }
+  return 0;
+}
+
+gboolean
+plb_adb_shell_write (PlbAdbShell *self, const void *data, gsize size, GCancellable *cancellable,
+                     GError **error)
+{
+  for (gsize done = 0; done < size;)
+    {
+      guint8 packet[HEADER_SIZE + MAX_WRITE] = { ID_STDIN };
+      gsize count = MIN (size - done, MAX_WRITE);
+      guint32 length = GUINT32_TO_LE (count);
+
+      memcpy (packet + 1, &length, sizeof length);
+      memcpy (packet + HEADER_SIZE, (const char *) data + done, count);
+      if (!plb_adb_socket_write (self->socket, packet, HEADER_SIZE + count, cancellable, error))
+        return FALSE;
+      done += count;
+    }
+  return TRUE;
+}
+
+const GString *
+plb_adb_shell_get_stderr (PlbAdbShell *self)
+{
+  return self->stderr_text;
+}
+
+int
+plb_adb_shell_get_exit_status (PlbAdbShell *self)
+{
+  return self->exit_status;
+}
