@@ -89,6 +89,8 @@ typedef struct
   const char *arch;
   guint64 samples;
   guint64 lost_samples;
+  guint64 lost_points;
+  guint64 lost_lines;
   /* How the target ended. */
   gboolean target_ended; /* by itself, before the capture did */
   gboolean target_crashed;

@@ -1,0 +1,222 @@
+#include "config.h"
+
+#include "capture/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#define COMPRESSION_LEVEL 1
+#define SMALLEST_TO_COMPRESS 128
+
+struct PlbWriter
+{
+  int fd;
+  int failure; /* an errno */
+  char *path;
+  char *provisional_path; /* the file to remove, unless it is kept */
+  char *replaced_path;    /* where to move it when it is */
+  guint64 size;
+  ZSTD_CCtx *compressor;
+  PlbBuffer compressed;
+  PlbBuffer bytes;
+};
+
+static const char *
+suggest_fix (int number)
+{
+  switch (number)
+    {
+    case ENOSPC:
+    case EDQUOT:
+      return _ ("Free some space, or record to another disk.");
+    case EFBIG:
+      return _ ("Raise the file size limit, or record to another disk.");
+    case ENOENT:
+    case ENOTDIR:
+      return _ ("Make its folder first, or choose another.");
+    case ENAMETOOLONG:
+      return _ ("Choose a shorter name.");
+    default:
+      return _ ("Choose another location.");
+    }
+}
+
+static gboolean
+fail (PlbWriter *self, int number, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (self->path);
+
+  self->failure = number;
+  if (number == EEXIST)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS, _ ("%s already exists."), name);
+  else if (number == EWOULDBLOCK)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY, _ ("%s is being recorded now. Choose another name."),
+                 name);
+  else
+    g_set_error (error, G_IO_ERROR, g_io_error_from_errno (number), _ ("Could not write %s: %s. %s"), name,
+                 g_strerror (number), suggest_fix (number));
+  return FALSE;
+}
+
+static gboolean
+write_bytes (PlbWriter *self, GError **error)
+{
+  if (self->bytes.failed)
+    return fail (self, ENOMEM, error);
+
+  for (gsize done = 0; done < self->bytes.size;)
+    {
+      gssize count = write (self->fd, self->bytes.data + done, self->bytes.size - done);
+
+      if (count < 0 && errno != EINTR)
+        return fail (self, errno, error);
+      done += (gsize) MAX (count, 0);
+      self->size += (gsize) MAX (count, 0);
+    }
+  return TRUE;
+}
+
+/* Returns: 0 or an errno */
+static int
+open_replacement (PlbWriter *self)
+{
+  struct stat status;
+  int old = open (self->path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+
+  if (old < 0)
+    return errno;
+  if (fstat (old, &status) != 0 || !S_ISREG (status.st_mode))
+    {
+      /* A device or a named pipe is written to, never replaced. */
+      self->fd = old;
+      return fcntl (old, F_SETFL, 0) == 0 ? 0 : errno;
+    }
+
+  gboolean is_busy = flock (old, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  close (old);
+  if (is_busy)
+    return EWOULDBLOCK;
+
+  self->replaced_path = realpath (self->path, NULL);
+  if (self->replaced_path == NULL)
+    return errno;
+
+  g_autofree char *folder = g_path_get_dirname (self->replaced_path);
+  g_autofree char *temporary = g_build_filename (folder, ".plumbline-XXXXXX", NULL);
+  self->fd = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, (int) (status.st_mode & 0777));
+  if (self->fd < 0)
+    return errno;
+  self->provisional_path = g_steal_pointer (&temporary);
+  return 0;
+}
+
+PlbWriter *
+plb_writer_new (const char *path, gboolean overwrite, GError **error)
+{
+  g_autoptr (PlbWriter) self = g_new0 (PlbWriter, 1);
+  int number = 0;
+
+  self->path = g_strdup (path);
+  self->fd = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (self->fd >= 0)
+    self->provisional_path = g_strdup (path);
+  else
+    number = errno == EEXIST && overwrite ? open_replacement (self) : errno;
+
+  if (number != 0)
+    {
+      fail (self, number, error);
+      return NULL;
+    }
+
+  /* A file system without locks still records. */
+  if (self->provisional_path != NULL)
+    flock (self->fd, LOCK_EX);
+  plb_file_header_write (&self->bytes);
+  return write_bytes (self, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+plb_writer_free (PlbWriter *self)
+{
+  if (self->provisional_path != NULL)
+    unlink (self->provisional_path);
+  if (self->fd >= 0)
+    close (self->fd);
+  g_free (self->path);
+  g_free (self->provisional_path);
+  free (self->replaced_path);
+  ZSTD_freeCCtx (self->compressor);
+  plb_buffer_clear (&self->compressed);
+  plb_buffer_clear (&self->bytes);
+  g_free (self);
+}
+
+static void
+compress (PlbWriter *self, PlbChunk *chunk)
+{
+  if (self->compressor == NULL)
+    self->compressor = ZSTD_createCCtx ();
+  plb_buffer_reset (&self->compressed);
+  if (self->compressor == NULL || plb_buffer_grow (&self->compressed, chunk->size) == NULL)
+    return;
+
+  gsize size = ZSTD_compressCCtx (self->compressor, self->compressed.data, chunk->size - 1, chunk->payload,
+                                  chunk->size, COMPRESSION_LEVEL);
+  if (ZSTD_isError (size))
+    return;
+  chunk->codec = PLB_CODEC_ZSTD;
+  chunk->raw_size = chunk->size;
+  chunk->size = (guint32) size;
+  chunk->payload = self->compressed.data;
+}
+
+gboolean
+plb_writer_add (PlbWriter *self, const PlbChunk *chunk, GError **error)
+{
+  PlbChunk stored = *chunk;
+
+  if (self->failure != 0)
+    return fail (self, self->failure, error);
+  if (chunk->codec == PLB_CODEC_NONE && chunk->size >= SMALLEST_TO_COMPRESS)
+    compress (self, &stored);
+  plb_buffer_reset (&self->bytes);
+  plb_chunk_write (&self->bytes, &stored);
+  return write_bytes (self, error);
+}
+
+gboolean
+plb_writer_keep (PlbWriter *self, GError **error)
+{
+  if (self->failure != 0)
+    return fail (self, self->failure, error);
+  if (self->provisional_path != NULL && self->replaced_path != NULL
+      && rename (self->provisional_path, self->replaced_path) != 0)
+    return fail (self, errno, error);
+  g_clear_pointer (&self->provisional_path, g_free);
+  return TRUE;
+}
+
+gboolean
+plb_writer_close (PlbWriter *self, GError **error)
+{
+  int fd = self->fd;
+
+  self->fd = -1;
+  if (close (fd) != 0 && errno != EINTR && self->failure == 0)
+    self->failure = errno;
+  return self->failure == 0 || fail (self, self->failure, error);
+}
+
+guint64
+plb_writer_get_size (PlbWriter *self)
+{
+  return self->size;
+}
