@@ -9,6 +9,7 @@
 #define PLB_MIN_RATE_HZ 1
 #define PLB_MAX_RATE_HZ 10000
 #define PLB_DEFAULT_RATE_HZ 1000
+#define PLB_MAX_DURATION_NS (G_GINT64_CONSTANT (366) * 24 * 3600 * 1000000000)
 #define PLB_DEFAULT_TEMPLATE "default"
 
 #define PLB_CONFIG_ERROR (plb_config_error_quark ())

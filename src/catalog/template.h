@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+#include "catalog/config.h"
+
 typedef struct
 {
   char *name; /* its file's name, less ".json" */
@@ -19,7 +21,8 @@ void plb_template_free (PlbTemplate *self);
  * Returns: (transfer full) (element-type PlbTemplate): "default" first. A user's template replaces a built-in
  * one of the same name. */
 GPtrArray *plb_templates_list (GPtrArray *problems);
-/* Takes a template's name, or a file's path. Returns: (transfer full) (nullable) */
+/* Takes a template's name, or a file's path. Errors are PLB_CONFIG_ERROR_INVALID. Returns: (transfer full)
+ * (nullable) */
 PlbTemplate *plb_template_load (const char *name_or_path, GError **error);
 
 /* Returns: (transfer full): the file in the user's folder where a template called @title belongs */
@@ -28,7 +31,7 @@ char *plb_template_path_for_title (const char *title);
 gboolean plb_template_save (const char *path, const char *title, const char *const *counters,
                             gboolean replace, GError **error);
 
-/* Whether @pattern, an id or a glob, selects the counter @id. */
+/* Whether @pattern selects the counter @id. It is an id, a glob, or the id of one of the counter's tracks. */
 gboolean plb_counter_matches (const char *pattern, const char *id);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlbTemplate, plb_template_free)

@@ -1,0 +1,277 @@
+#include <config.h>
+
+#include "catalog/template.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <gio/gio.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#include "catalog/json.h"
+#include "catalog/words.h"
+#include "data/templates-resources.h"
+
+#define RESOURCE_FOLDER "/org/plumbline/Plumbline/templates/"
+#define SUFFIX ".json"
+
+static const char *const known_keys[] = { "title", "description", "counters", "rate_hz", NULL };
+
+void
+plb_template_free (PlbTemplate *self)
+{
+  if (self == NULL)
+    return;
+  g_free (self->name);
+  g_free (self->title);
+  g_free (self->description);
+  g_strfreev (self->counters);
+  g_free (self->path);
+  g_free (self);
+}
+
+static char *
+dup_user_folder (void)
+{
+  return g_build_filename (g_get_user_config_dir (), "plumbline", "templates", NULL);
+}
+
+static char *
+dup_user_path (const char *name)
+{
+  g_autofree char *folder = dup_user_folder ();
+
+  return g_strconcat (folder, "/", name, SUFFIX, NULL);
+}
+
+static gboolean
+check_keys (JsonObject *object, GError **error)
+{
+  g_autoptr (GList) keys = json_object_get_members (object);
+
+  for (GList *key = keys; key != NULL; key = key->next)
+    if (!g_strv_contains (known_keys, key->data))
+      {
+        g_autofree char *known = g_strjoinv (", ", (GStrv) known_keys);
+        g_autofree char *name = g_utf8_make_valid (key->data, -1);
+
+        g_set_error (error, PLB_CONFIG_ERROR, PLB_CONFIG_ERROR_INVALID,
+                     _ ("A template has no “%s”. Its keys are: %s."), name, known);
+        return FALSE;
+      }
+  return TRUE;
+}
+
+static PlbTemplate *
+parse (const char *file_name, const char *text, gsize size, GError **error)
+{
+  g_autoptr (JsonObject) object = plb_json_parse_object (text, size, error);
+  g_autoptr (PlbTemplate) self = g_new0 (PlbTemplate, 1);
+  gint64 rate_hz = 0;
+
+  self->name = g_filename_display_basename (file_name);
+  if (g_str_has_suffix (self->name, SUFFIX))
+    self->name[strlen (self->name) - strlen (SUFFIX)] = '\0';
+  self->title = g_strdup (self->name);
+  self->description = g_strdup ("");
+
+  if (object == NULL || !check_keys (object, error)
+      || !plb_json_get_string (object, "title", &self->title, error)
+      || !plb_json_get_string (object, "description", &self->description, error)
+      || !plb_json_get_strings (object, "counters", &self->counters, error)
+      || !plb_json_get_integer (object, "rate_hz", PLB_MIN_RATE_HZ, PLB_MAX_RATE_HZ, &rate_hz, error))
+    return NULL;
+
+  if (self->counters == NULL || self->counters[0] == NULL)
+    {
+      g_set_error_literal (error, PLB_CONFIG_ERROR, PLB_CONFIG_ERROR_INVALID,
+                           _ ("It lists no counters. Add some, such as \"counters\": [\"cpu.usage\"]."));
+      return NULL;
+    }
+  for (GStrv counter = self->counters; *counter != NULL; counter++)
+    g_strstrip (*counter);
+  self->rate_hz = (guint) rate_hz;
+  return g_steal_pointer (&self);
+}
+
+static void
+translate (char **text)
+{
+  g_autofree char *original = *text;
+
+  *text = g_strdup (g_dgettext (GETTEXT_PACKAGE, original));
+}
+
+static PlbTemplate *
+load_built_in (const char *file_name)
+{
+  g_autofree char *path = g_strconcat (RESOURCE_FOLDER, file_name, NULL);
+  g_autoptr (GBytes) bytes = g_resource_lookup_data (plb_templates_get_resource (), path, 0, NULL);
+  PlbTemplate *self = NULL;
+
+  if (bytes != NULL)
+    self = parse (file_name, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), NULL);
+  if (self != NULL)
+    {
+      translate (&self->title);
+      translate (&self->description);
+    }
+  return self;
+}
+
+static PlbTemplate *
+load_file (const char *path, GError **error)
+{
+  /* One byte over the limit is enough to refuse a file of any size. */
+  g_autofree char *text = g_malloc (PLB_JSON_MAX_SIZE + 1);
+  g_autofree char *name = g_filename_display_name (path);
+  FILE *file = fopen (path, "re");
+  gsize size = file != NULL ? fread (text, 1, PLB_JSON_MAX_SIZE + 1, file) : 0;
+  PlbTemplate *self = NULL;
+
+  if (file == NULL || ferror (file))
+    g_set_error (error, PLB_CONFIG_ERROR, PLB_CONFIG_ERROR_INVALID, "%s.", g_strerror (errno));
+  else
+    self = parse (path, text, size, error);
+  if (file != NULL)
+    fclose (file);
+
+  if (self == NULL)
+    g_prefix_error (error, _ ("Could not read the template %s: "), name);
+  else
+    self->path = g_canonicalize_filename (path, NULL);
+  return self;
+}
+
+static void
+put (GPtrArray *templates, PlbTemplate *template)
+{
+  for (guint i = 0; i < templates->len; i++)
+    if (g_str_equal (((PlbTemplate *) templates->pdata[i])->name, template->name))
+      g_ptr_array_remove_index (templates, i);
+  g_ptr_array_add (templates, template);
+}
+
+static int
+compare_templates (gconstpointer a, gconstpointer b)
+{
+  const PlbTemplate *first = *(PlbTemplate *const *) a;
+  const PlbTemplate *second = *(PlbTemplate *const *) b;
+  int order
+      = g_str_equal (second->name, PLB_DEFAULT_TEMPLATE) - g_str_equal (first->name, PLB_DEFAULT_TEMPLATE);
+
+  return order != 0 ? order : strcmp (first->name, second->name);
+}
+
+GPtrArray *
+plb_templates_list (GPtrArray *problems)
+{
+  GPtrArray *templates = g_ptr_array_new_with_free_func ((GDestroyNotify) plb_template_free);
+  g_auto (GStrv) built_in
+      = g_resource_enumerate_children (plb_templates_get_resource (), RESOURCE_FOLDER, 0, NULL);
+  g_autofree char *folder = dup_user_folder ();
+  g_autoptr (GDir) files = g_dir_open (folder, 0, NULL);
+
+  for (GStrv name = built_in; *name != NULL; name++)
+    put (templates, load_built_in (*name));
+
+  for (const char *name; files != NULL && (name = g_dir_read_name (files)) != NULL;)
+    if (name[0] != '.' && g_str_has_suffix (name, SUFFIX))
+      {
+        g_autofree char *path = g_build_filename (folder, name, NULL);
+        g_autoptr (GError) error = NULL;
+        PlbTemplate *template = load_file (path, &error);
+
+        if (template != NULL)
+          put (templates, template);
+        else if (problems != NULL)
+          g_ptr_array_add (problems, g_strdup (error->message));
+      }
+
+  g_ptr_array_sort (templates, compare_templates);
+  return templates;
+}
+
+static void
+report_unknown (const char *name, GError **error)
+{
+  g_autoptr (GPtrArray) templates = plb_templates_list (NULL);
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (guint i = 0; i < templates->len; i++)
+    g_string_append_printf (names, i > 0 ? ", %s" : "%s", ((PlbTemplate *) templates->pdata[i])->name);
+  g_set_error (error, PLB_CONFIG_ERROR, PLB_CONFIG_ERROR_INVALID,
+               _ ("There is no template “%s”. Give a JSON file, or one of: %s."), name, names->str);
+}
+
+PlbTemplate *
+plb_template_load (const char *name_or_path, GError **error)
+{
+  if (strchr (name_or_path, '/') != NULL || g_str_has_suffix (name_or_path, SUFFIX))
+    return load_file (name_or_path, error);
+
+  g_autofree char *user_path = dup_user_path (name_or_path);
+  if (g_file_test (user_path, G_FILE_TEST_EXISTS))
+    return load_file (user_path, error);
+
+  g_autofree char *file_name = g_strconcat (name_or_path, SUFFIX, NULL);
+  PlbTemplate *self = load_built_in (file_name);
+  if (self != NULL)
+    return self;
+
+  if (g_file_test (name_or_path, G_FILE_TEST_IS_REGULAR))
+    return load_file (name_or_path, error);
+  report_unknown (name_or_path, error);
+  return NULL;
+}
+
+char *
+plb_template_path_for_title (const char *title)
+{
+  g_autofree char *word = plb_make_file_word (title, "template");
+  g_autofree char *name = g_utf8_strdown (word, -1);
+
+  return dup_user_path (name);
+}
+
+gboolean
+plb_template_save (const char *path, const char *title, const char *const *counters, gboolean replace,
+                   GError **error)
+{
+  g_autoptr (JsonBuilder) builder = json_builder_new ();
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *name = g_filename_display_name (path);
+
+  if (!replace && g_file_test (path, G_FILE_TEST_EXISTS))
+    {
+      g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_EXIST, _ ("%s already exists."), name);
+      return FALSE;
+    }
+
+  json_builder_begin_object (builder);
+  plb_json_add_string (builder, "title", title);
+  plb_json_add_strings (builder, "counters", counters);
+  json_builder_end_object (builder);
+
+  g_autofree char *json = plb_json_finish (builder, TRUE);
+  g_autofree char *text = g_strconcat (json, "\n", NULL);
+
+  /* Should this fail, the next step says why. */
+  g_mkdir_with_parents (folder, 0777);
+  return g_file_set_contents (path, text, -1, error);
+}
+
+gboolean
+plb_counter_matches (const char *pattern, const char *id)
+{
+  gsize length = strlen (id);
+
+  if (strncmp (pattern, id, length) == 0 && pattern[length] == '[')
+    {
+      gsize n_digits = strspn (pattern + length + 1, "0123456789");
+
+      if (n_digits > 0 && g_str_equal (pattern + length + 1 + n_digits, "]"))
+        return TRUE;
+    }
+  return fnmatch (pattern, id, 0) == 0;
+}
