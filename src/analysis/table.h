@@ -30,6 +30,7 @@ typedef struct
   /* How people read a number, as for plb_format_value(); NULL shows it plainly. */
   const char *unit;
   gboolean per_second;
+  const char *title; /* nullable: what the window shows in place of an id */
 } PlbCell;
 
 #define PLB_TYPE_TABLE (plb_table_get_type ())

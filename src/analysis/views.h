@@ -6,9 +6,11 @@
 
 typedef struct
 {
-  const char *name;  /* for --view */
-  const char *title; /* untranslated */
-  /* Blocks. Returns: (transfer full): the table for the half-open range */
+  const char *name;      /* for --view */
+  const char *title;     /* untranslated */
+  const char *why_empty; /* untranslated: why a capture may have no rows, and the fix */
+  /* Blocks. Returns: (transfer full): the table for the half-open range; G_MININT64 to G_MAXINT64 is
+   * everything, the last instant included */
   PlbTable *(*build) (PlbCapture *capture, gint64 from_ns, gint64 to_ns);
 } PlbView;
 
