@@ -1,0 +1,194 @@
+"""A real adb server and adbd, with a stand-in Android behind them (tests/rig/with-device).
+
+    from support.rig import rig  # noqa: F401
+
+    def test_launch(rig):
+        rig.cli.run("record", "--package", "com.acme.racer", "--duration", "1", "-o", "a.plumb")
+        assert rig.commands("am", "start")[-1][-1] == "com.acme.racer/.Main"
+
+Each test gets a device of its own, "Pixel 8" at SERIAL, and skips where the rig cannot run. To run any other
+program beside it, such as the app, put rig.wrapper before its command. The wrapper execs, and changes only
+the network namespace, so pids, files and filesystem sockets (X11, D-Bus) are the test's own.
+
+The apps are in tests/rig/android/packages.py, and the extras that steer them in tests/rig/android-app.c:
+
+    com.acme.racer    debuggable, with a second process ":push". Activities: .Main (launcher), .BenchActivity,
+                      .Main$Replay, .Unlisted (no intent filter), .Secret (not exported)
+    com.acme.racer2   debuggable; user 0 only
+    com.acme.upscale  not debuggable
+    com.acme.skyline  debuggable, Unity
+    com.acme.sync     debuggable, with no launcher activity
+    com.acme.office, com.acme.twins, com.acme.tv, com.android.settings, and 300 system packages
+"""
+
+import json
+import os
+import pathlib
+import shutil
+import signal
+import socket
+import subprocess
+
+import pytest
+from support import paths
+from support.cli import Cli, wait_until
+
+SERIAL = "127.0.0.1:5555"
+SHELL_UID = 2000
+WITH_DEVICE = paths.SOURCE / "tests/rig/with-device"
+NOVSOCK = paths.BUILD / "tests/rig/novsock"
+CANNOT_RUN = 77
+
+
+class WrappedCli(Cli):
+    """Runs plumbline-cli behind a wrapper, where the machine's own adb settings do not reach it."""
+
+    def __init__(self, folder, wrapper):
+        super().__init__(folder)
+        self.wrapper = wrapper
+        for name in ("ADB_SERVER_SOCKET", "ANDROID_ADB_SERVER_ADDRESS", "ANDROID_ADB_SERVER_PORT"):
+            self.env.pop(name, None)
+
+    def start(self, *args, wrapper=(), env=None):
+        return super().start(*args, wrapper=[*self.wrapper, *wrapper], env=env)
+
+
+def children(pid):
+    return [int(child) for child in pathlib.Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+class Rig:
+    """Use as a context manager. The options are those of with-device: "--linux", "--unauthorized"."""
+
+    def __init__(self, folder, *options):
+        # The rig lasts until `cat` finds its input closed, so it ends with the test run however that ends.
+        self._process = subprocess.Popen(
+            [WITH_DEVICE, *options, "sh", "-c", 'echo "$DEV_ROOT"; exec cat'],
+            env={**os.environ, "PLB_BUILD_DIR": str(paths.BUILD), "PLB_DEPS_DIR": str(paths.DEPS)},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        root = self._process.stdout.readline().strip()
+        if not root:
+            complaint = self._process.communicate()[1]
+            (pytest.skip if self._process.returncode == CANNOT_RUN else pytest.fail)(complaint.strip())
+
+        (init,) = children(*children(self._process.pid))
+        self._pid_namespace = os.readlink(f"/proc/{init}/ns/pid")
+        #: The folder that holds `adb`, for programs behind full_wrapper.
+        self.adb_folder = pathlib.Path(root).parent / "bin"
+        #: The device's "/".
+        self.root = pathlib.Path(f"/proc/{init}/root{root}")
+        self.wrapper = [str(NOVSOCK), "nsenter", f"--net=/proc/{init}/ns/net"]
+        #: Also enters the pid and mount namespaces, for a program that may start an adb server.
+        self.full_wrapper = [
+            str(NOVSOCK),
+            "nsenter",
+            f"-t{init}",
+            "--net",
+            "--pid",
+            "--mount",
+            f"--wd={folder}",
+        ]
+        self.cli = WrappedCli(folder, self.wrapper)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self._process.communicate(timeout=60)
+
+    def adb(self, *args, check=True):
+        command = [*self.full_wrapper, self.adb_folder / "adb", *args]
+        env = self.cli.env
+        return subprocess.run(
+            command,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=60,
+            check=check,
+        )
+
+    def shell(self, command):
+        """Returns the output of a command line that must succeed in the device's shell."""
+        return self.adb("shell", command).stdout
+
+    def push(self, program):
+        """Returns the path on the device of an executable copy."""
+        folder = "/data/local/tmp" if (self.root / "data").exists() else "/tmp"
+        copy = shutil.copy(program, f"{self.root}{folder}")
+        os.chown(copy, SHELL_UID, SHELL_UID)
+        return f"{folder}/{os.path.basename(copy)}"
+
+    def commands(self, *start):
+        """Returns the exact words of each run of Android's tools that began with these."""
+        record = self.root / "rig/state/commands"
+        runs = map(json.loads, record.read_text().splitlines() if record.exists() else [])
+        return [words for words in runs if words[: len(start)] == list(start)]
+
+    def processes(self, name):
+        """Returns the live processes whose argv[0] has this in it, by their pids outside the rig."""
+        found = []
+        for folder in pathlib.Path("/proc").glob("[0-9]*"):
+            try:
+                if os.readlink(folder / "ns/pid") == self._pid_namespace:
+                    if name.encode() in (folder / "cmdline").read_bytes().split(b"\0")[0]:
+                        found.append(int(folder.name))
+            except OSError:
+                pass
+        return found
+
+    def agents(self):
+        return self.processes("plumbline-agent")
+
+    def set_state(self, name, value):
+        """Sets, or with None clears: "lock" ("pin", "swipe"), "asleep", "user" ("10"), a property's name,
+        "run-as-refusal" (its words), "old-tools" (no pm -U, query-activities or dumpsys package)."""
+        path = self.root / "rig/state" / name
+        path.unlink(missing_ok=True) if value is None else path.write_text(value)
+
+    def lock(self):
+        self.set_state("lock", "pin")
+        self.set_state("asleep", "yes")
+
+    def unlock(self):
+        self.set_state("lock", None)
+
+    def allow(self):
+        """Taps Allow on a device that began as "--unauthorized"."""
+        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as prompt:
+            prompt.settimeout(30)
+            prompt.connect(str(self.root / "tmp/adbd.sock"))
+            assert prompt.recv(4096).startswith(b"PK")
+            prompt.send(b"OK")
+            self.adb("wait-for-device")
+
+    def unplug(self):
+        self.adb("disconnect", SERIAL)
+
+    def plug(self):
+        self.adb("connect", SERIAL)
+        self.adb("wait-for-device")
+
+    def freeze(self):
+        """Cuts the link with no word to either side."""
+        for pid in self.processes("/adbd"):
+            os.kill(pid, signal.SIGSTOP)
+
+    def servers(self):
+        return sorted(set(self.processes("adb")) - set(self.processes("/adbd")))
+
+    def kill_server(self):
+        for pid in self.servers():
+            os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: not self.servers(), "the adb server to end")
+
+
+@pytest.fixture
+def rig(work):
+    with Rig(work) as running:
+        yield running
