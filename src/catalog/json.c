@@ -207,14 +207,45 @@ plb_json_add_integer (JsonBuilder *builder, const char *name, gint64 value)
   json_builder_add_int_value (json_builder_set_member_name (builder, name), value);
 }
 
-char *
-plb_json_finish (JsonBuilder *builder, gboolean pretty)
+void
+plb_json_add_boolean (JsonBuilder *builder, const char *name, gboolean value)
 {
-  g_autoptr (JsonNode) root = json_builder_get_root (builder);
+  json_builder_add_boolean_value (json_builder_set_member_name (builder, name), value);
+}
+
+void
+plb_json_add_nullable (JsonBuilder *builder, const char *name, const char *value)
+{
+  if (value != NULL)
+    plb_json_add_string (builder, name, value);
+  else
+    json_builder_add_null_value (json_builder_set_member_name (builder, name));
+}
+
+static char *
+serialize (JsonNode *root, gboolean pretty)
+{
   g_autofree char *lenient = json_to_string (root, pretty);
   GString *text = g_string_new (lenient);
 
   /* json-glib 1.6 leaves this one control character bare, which strict parsers refuse. */
   g_string_replace (text, "\x1f", "\\u001f", 0);
   return g_string_free (text, FALSE);
+}
+
+char *
+plb_json_finish (JsonBuilder *builder, gboolean pretty)
+{
+  g_autoptr (JsonNode) root = json_builder_get_root (builder);
+
+  return serialize (root, pretty);
+}
+
+char *
+plb_json_quote (const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_autoptr (JsonNode) node = json_node_init_string (json_node_alloc (), valid);
+
+  return serialize (node, FALSE);
 }

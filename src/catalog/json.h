@@ -18,5 +18,10 @@ gboolean plb_json_get_integer (JsonObject *object, const char *name, gint64 min,
 void plb_json_add_string (JsonBuilder *builder, const char *name, const char *value);
 void plb_json_add_strings (JsonBuilder *builder, const char *name, const char *const *values);
 void plb_json_add_integer (JsonBuilder *builder, const char *name, gint64 value);
+void plb_json_add_boolean (JsonBuilder *builder, const char *name, gboolean value);
+/* Unlike the others, this adds null for a NULL. */
+void plb_json_add_nullable (JsonBuilder *builder, const char *name, const char *value);
 /* Returns: (transfer full): what @builder holds */
 char *plb_json_finish (JsonBuilder *builder, gboolean pretty);
+/* Returns: (transfer full): @text as a JSON string */
+char *plb_json_quote (const char *text);
