@@ -1,0 +1,192 @@
+#include "config.h"
+
+#include "cli/record-options.h"
+
+#include <glib/gi18n.h>
+
+#include "cli/cli.h"
+#include "device/android/intent.h"
+#include "record/recorder.h"
+
+static gboolean
+parse_number (const char *option, const char *text, int max, int *out_value, GError **error)
+{
+  gint64 value = 0;
+
+  if (text != NULL && !g_ascii_string_to_signed (text, 10, 1, max, &value, NULL))
+    return plb_cli_misuse (error, _ ("%s takes a whole number from 1 to %d, not “%s”."), option, max, text);
+  *out_value = (int) value;
+  return TRUE;
+}
+
+static gboolean
+split_counters (GStrv lists, PlbConfig *config, GError **error)
+{
+  if (lists == NULL)
+    return TRUE;
+
+  g_autofree char *joined = g_strjoinv (",", lists);
+  g_auto (GStrv) words = g_strsplit_set (joined, ", \t\n", -1);
+  g_autoptr (GStrvBuilder) counters = g_strv_builder_new ();
+
+  for (GStrv word = words; *word != NULL; word++)
+    if (**word != '\0')
+      g_strv_builder_add (counters, *word);
+  config->counters = g_strv_builder_end (counters);
+  return *config->counters != NULL
+         || plb_cli_misuse (error, _ ("-C takes counter ids, such as cpu.usage,process.*."));
+}
+
+static gboolean
+choose_target (PlbConfig *config, gboolean system_wide, GError **error)
+{
+  int n_targets = (config->package != NULL) + (config->pid != 0) + !!system_wide + (config->command != NULL);
+
+  if (n_targets != 1)
+    return plb_cli_misuse (error, "%s",
+                           n_targets == 0
+                               ? _ ("Say what to record: a COMMAND, --package, --pid or --system-wide.")
+                               : _ ("Give only one target: a COMMAND, --package, --pid or --system-wide."));
+  if (config->package == NULL && (config->activity != NULL || config->arguments != NULL))
+    return plb_cli_misuse (error,
+                           _ ("--activity and --args go with --package. A command's arguments follow it."));
+  if (config->command == NULL && (config->folder != NULL || config->environment != NULL))
+    return plb_cli_misuse (error, _ ("--cwd and --env go with a COMMAND."));
+
+  config->target = config->package != NULL   ? PLB_TARGET_PACKAGE
+                   : config->pid != 0        ? PLB_TARGET_PROCESS
+                   : config->command != NULL ? PLB_TARGET_PROGRAM
+                                             : PLB_TARGET_SYSTEM;
+  if (config->device == NULL && (config->pid != 0 || config->command != NULL))
+    config->device = g_strdup (PLB_LOCAL_DEVICE_ID);
+  return TRUE;
+}
+
+static char *
+make_absolute (const char *path)
+{
+  g_autofree char *current = g_get_current_dir ();
+
+  /* Not canonical: ".." after a link is the kernel's to resolve. */
+  while (g_str_has_prefix (path, "./"))
+    path += 2;
+  if (g_path_is_absolute (path))
+    return g_strdup (path);
+  return g_build_filename (current, g_str_equal (path, ".") ? "" : path, NULL);
+}
+
+/* Stored paths must still hold when the capture is made again from somewhere else. */
+static void
+anchor_paths (PlbConfig *config)
+{
+  for (GStrv name = config->templates; name != NULL && *name != NULL; name++)
+    if (strchr (*name, '/') != NULL || g_str_has_suffix (*name, ".json"))
+      {
+        g_autofree char *relative = *name;
+
+        *name = make_absolute (relative);
+      }
+
+  if (config->target == PLB_TARGET_PROGRAM && g_str_equal (config->device, PLB_LOCAL_DEVICE_ID))
+    {
+      g_autofree char *relative = config->folder;
+
+      config->folder = make_absolute (relative != NULL ? relative : ".");
+    }
+}
+
+/* A slip here needs no device to be caught. Bare words wait for the activity, which tells the engine. */
+static gboolean
+check_activity (const PlbConfig *config, GError **error)
+{
+  if (config->activity == NULL || *config->activity == '\0')
+    return TRUE;
+
+  g_autofree char *component = plb_intent_resolve_component (config->package, config->activity, error);
+  return component != NULL;
+}
+
+static gboolean
+choose_path (PlbRecordOptions *self, const char *output, GError **error)
+{
+  if (output != NULL && *output == '\0')
+    return plb_cli_misuse (error, _ ("-o takes a file or a folder."));
+
+  self->path = make_absolute (output != NULL ? output : ".");
+  if (g_str_has_suffix (self->path, "/") || g_file_test (self->path, G_FILE_TEST_IS_DIR))
+    {
+      g_autofree char *folder = self->path;
+
+      self->path = plb_recorder_suggest_path (self->config, folder);
+    }
+  return TRUE;
+}
+
+gboolean
+plb_record_options_parse (PlbRecordOptions *self, int argc, char **argv, GError **error)
+{
+  PlbConfig *config = self->config = plb_config_new ();
+  g_auto (GStrv) counters = NULL;
+  g_autofree char *rate = NULL;
+  g_autofree char *duration = NULL;
+  g_autofree char *output = NULL;
+  g_autofree char *pid = NULL;
+  gboolean system_wide = FALSE;
+  int rate_hz = 0;
+  const GOptionEntry entries[] = {
+    PLB_DEVICE_OPTION (&config->device),
+    { "config", 't', 0, G_OPTION_ARG_FILENAME_ARRAY, &config->templates,
+      N_ ("Record a template's counters: a name or a JSON file; repeatable"), N_ ("TEMPLATE") },
+    { "counters", 'C', 0, G_OPTION_ARG_FILENAME_ARRAY, &counters, N_ ("Record these counters"),
+      N_ ("ID,GLOB...") },
+    { "rate", 0, 0, G_OPTION_ARG_FILENAME, &rate,
+      N_ ("Read counters this often: 1 to 10000, by default 1000"), N_ ("HZ") },
+    { "duration", 0, 0, G_OPTION_ARG_FILENAME, &duration, N_ ("Stop after this long"), N_ ("SECONDS") },
+    { "live", 0, 0, G_OPTION_ARG_NONE, &self->live, N_ ("Print values as they come"), NULL },
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_ ("The file to make, or a folder for it"),
+      N_ ("FILE|DIR") },
+    { "force", 0, 0, G_OPTION_ARG_NONE, &self->force, N_ ("Overwrite the file if it exists"), NULL },
+    { "package", 0, 0, G_OPTION_ARG_FILENAME, &config->package, N_ ("Launch this Android application"),
+      N_ ("PACKAGE") },
+    { "activity", 0, 0, G_OPTION_ARG_FILENAME, &config->activity,
+      N_ ("Start this activity of it, not the usual one"), N_ ("ACTIVITY") },
+    { "args", 0, 0, G_OPTION_ARG_FILENAME, &config->arguments,
+      N_ ("Options for am start, such as '--es scene city'"), N_ ("STRING") },
+    { "pid", 0, 0, G_OPTION_ARG_FILENAME, &pid, N_ ("Attach to a running process"), N_ ("PID") },
+    { "system-wide", 0, 0, G_OPTION_ARG_NONE, &system_wide, N_ ("Watch the whole device"), NULL },
+    { "cwd", 0, 0, G_OPTION_ARG_FILENAME, &config->folder, N_ ("Run the command in this folder"),
+      N_ ("DIR") },
+    { "env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &config->environment,
+      N_ ("Set a variable for the command; repeatable"), N_ ("NAME=VALUE") },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  if (!plb_cli_parse (&argc, &argv, PLB_OPERANDS_COMMAND, entries,
+                      _ ("Records one target until it ends, the duration is over, or you press Ctrl+C."),
+                      error)
+      || !parse_number ("--rate", rate, PLB_MAX_RATE_HZ, &rate_hz, error)
+      || !parse_number ("--pid", pid, G_MAXINT, &config->pid, error)
+      || !plb_cli_parse_seconds ("--duration", duration, &config->duration_ns, error)
+      || !split_counters (counters, config, error))
+    return FALSE;
+  if (duration != NULL && config->duration_ns == 0)
+    return plb_cli_misuse (error,
+                           _ ("--duration must be more than 0. Leave it out to record without a limit."));
+
+  config->rate_hz = (guint) rate_hz;
+  if (argc > 1)
+    config->command = g_strdupv (argv + 1);
+  if (!choose_target (config, system_wide, error) || !plb_config_check (config, error)
+      || !check_activity (config, error))
+    return FALSE;
+
+  anchor_paths (config);
+  return choose_path (self, output, error);
+}
+
+void
+plb_record_options_clear (PlbRecordOptions *self)
+{
+  g_clear_pointer (&self->config, plb_config_free);
+  g_clear_pointer (&self->path, g_free);
+}
