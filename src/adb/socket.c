@@ -42,6 +42,14 @@ fail_transfer (GError **error, const GError *cause)
   return FALSE;
 }
 
+char *
+plb_adb_address_to_string (GSocketConnectable *address)
+{
+  if (G_IS_UNIX_SOCKET_ADDRESS (address))
+    return g_filename_display_name (g_unix_socket_address_get_path (G_UNIX_SOCKET_ADDRESS (address)));
+  return g_socket_connectable_to_string (address);
+}
+
 GSocket *
 plb_adb_socket_open (GSocketConnectable *address, GCancellable *cancellable, GError **error)
 {
@@ -76,12 +84,7 @@ plb_adb_socket_open (GSocketConnectable *address, GCancellable *cancellable, GEr
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
-  name = g_socket_connectable_to_string (address);
-  if (G_IS_UNIX_SOCKET_ADDRESS (address))
-    {
-      g_free (name);
-      name = g_filename_display_name (g_unix_socket_address_get_path (G_UNIX_SOCKET_ADDRESS (address)));
-    }
+  name = plb_adb_address_to_string (address);
   if (cause == NULL || g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CONNECTION_REFUSED)
       || g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
     g_set_error (error, PLB_ADB_ERROR, PLB_ADB_ERROR_NO_SERVER, _ ("No adb server is running at %s."), name);

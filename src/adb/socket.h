@@ -23,6 +23,9 @@ typedef enum
 /* How long the other side may stay silent when an answer is due. */
 #define PLB_ADB_TIMEOUT_MS 5000
 
+/* Returns: (transfer full): HOST:PORT, or a path */
+char *plb_adb_address_to_string (GSocketConnectable *address);
+
 /* Returns: (transfer full) (nullable) */
 GSocket *plb_adb_socket_open (GSocketConnectable *address, GCancellable *cancellable, GError **error);
 

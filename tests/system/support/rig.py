@@ -159,11 +159,12 @@ class Rig:
         self.set_state("lock", None)
 
     def allow(self):
-        """Taps Allow on a device that began as "--unauthorized"."""
+        """Taps Allow, with "Always allow" ticked, on a device that began as "--unauthorized"."""
         with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as prompt:
             prompt.settimeout(30)
             prompt.connect(str(self.root / "tmp/adbd.sock"))
-            assert prompt.recv(4096).startswith(b"PK")
+            key = prompt.recv(4096).removeprefix(b"PK")
+            (self.root / "data/misc/adb/adb_keys").write_bytes(key + b"\n")
             prompt.send(b"OK")
             self.adb("wait-for-device")
 

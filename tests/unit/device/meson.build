@@ -1,0 +1,8 @@
+foreach name : ['agent-link', 'intent', 'monitor', 'outputs']
+  unit_tests += {
+    'device-' + name: {
+      'sources': files('test-@0@.c'.format(name)) + adb_test_support,
+      'dependencies': [device_dep],
+    },
+  }
+endforeach
