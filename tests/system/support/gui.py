@@ -15,6 +15,7 @@ import functools
 import os
 import pathlib
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -27,6 +28,8 @@ from support.cli import wait_until
 APP_ID = "org.plumbline.Plumbline"
 # The app looks for an adb server, and must never find the developer's.
 NO_NETWORK = ("unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
+SUPPRESSIONS = pathlib.Path(__file__).with_suffix(".supp")
+ENTRY = re.compile("^(text|entry)$")
 COMPLAINT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:")
 # With no service folders, nothing of the developer's desktop can be activated.
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={path}</listen><auth>EXTERNAL</auth>
@@ -148,7 +151,7 @@ class Gui:
             "GSETTINGS_BACKEND": "keyfile",
             "GSK_RENDERER": "cairo",
             "G_SLICE": "always-malloc",
-            "LSAN_OPTIONS": f"suppressions={pathlib.Path(__file__).with_suffix('.supp')}:print_suppressions=0",
+            "LSAN_OPTIONS": f"suppressions={SUPPRESSIONS}:print_suppressions=0",
             **(env or {}),
         }
         settings = folder / "config/gtk-4.0/settings.ini"
@@ -272,7 +275,7 @@ class Gui:
         assert self.find(role, name, within, state="sensitive").queryAction().doAction(0)
 
     def set_text(self, name, text, within=None):
-        self.find("text", name, within).queryEditableText().setTextContents(str(text))
+        self.find(ENTRY, name, within).queryEditableText().setTextContents(str(text))
 
     def xdotool(self, *args, check=True):
         command = ["xdotool", *map(str, args)]
@@ -283,6 +286,8 @@ class Gui:
 
         def look_up():
             shown = self.xdotool("search", "--onlyvisible", "--name", ".", check=False).split()
+            # A popover has the application's name too, but is made later than the main window.
+            shown.sort(key=int, reverse=True)
             titles = {self.xdotool("getwindowname", x, check=False).rstrip("\n"): x for x in shown}
             return titles.get(window.name)
 
@@ -332,3 +337,21 @@ class Gui:
 
     def type(self, text):
         self.xdotool("type", "--", text)
+
+    # The Start view
+
+    def start_capture(self, name):
+        """Presses Start Capture and names the capture. Returns its path, if the location is the home."""
+        self.click("push button", "Start Capture")
+        dialog = self.find(name="Name the Capture")
+        self.set_text("Name", name, dialog)
+        self.click("push button", "Start", dialog)
+        self.wait_gone(name="Name the Capture")
+        return self.home / f"{name}.plumb"
+
+    def record_program(self, program, *args, name="capture"):
+        """Starts a capture of a program on the chosen device. Returns the capture's path."""
+        self.click("push button", "Program")
+        self.set_text("Path", program)
+        self.set_text("Arguments", shlex.join(map(str, args)))
+        return self.start_capture(name)

@@ -1,0 +1,393 @@
+#include "config.h"
+
+#include "app/start/counters-group.h"
+
+#include <glib/gi18n.h>
+
+#include "app/start/ask.h"
+#include "app/start/counter-dialog.h"
+#include "app/start/counter-set.h"
+#include "app/start/settings-dialog.h"
+#include "app/start/widgets.h"
+#include "catalog/template.h"
+#include "catalog/units.h"
+
+struct _PlbCountersGroup
+{
+  AdwPreferencesGroup parent_instance;
+
+  AdwComboRow *template_row;
+  AdwExpanderRow *advanced;
+  GtkWidget *select_row;
+  GtkLabel *count;
+  GtkLabel *settings;
+
+  GPtrArray *templates; /* never empty */
+  GPtrArray *template_problems;
+  GStrv own_counters; /* NULL while the template's apply */
+  guint rate_hz;
+  gint64 duration_ns;
+  gboolean loading;
+  gboolean edited;
+
+  PlbDevice *device;
+  GCancellable *pending;
+  PlbCounterSet *set; /* NULL until the device has answered */
+  char *failure;
+  gboolean wants_dialog;
+};
+
+G_DEFINE_FINAL_TYPE (PlbCountersGroup, plb_counters_group, ADW_TYPE_PREFERENCES_GROUP)
+
+static const PlbTemplate *
+get_template (PlbCountersGroup *self)
+{
+  guint position = adw_combo_row_get_selected (self->template_row);
+
+  return self->templates->pdata[position < self->templates->len ? position : 0];
+}
+
+static gboolean
+is_advanced (PlbCountersGroup *self)
+{
+  return adw_expander_row_get_enable_expansion (self->advanced);
+}
+
+static gboolean
+uses_own_counters (PlbCountersGroup *self)
+{
+  return is_advanced (self) && self->own_counters != NULL;
+}
+
+static const char *const *
+get_patterns (PlbCountersGroup *self)
+{
+  return (const char *const *) (uses_own_counters (self) ? self->own_counters
+                                                         : get_template (self)->counters);
+}
+
+static guint
+get_template_rate (PlbCountersGroup *self)
+{
+  return get_template (self)->rate_hz != 0 ? get_template (self)->rate_hz : PLB_DEFAULT_RATE_HZ;
+}
+
+static void
+update (PlbCountersGroup *self)
+{
+  g_autofree char *rate = plb_format_rate (self->rate_hz != 0 ? self->rate_hz : get_template_rate (self));
+  g_autofree char *duration
+      = self->duration_ns != 0 ? plb_format_duration (self->duration_ns) : g_strdup (_ ("no limit"));
+  g_autofree char *settings = g_strjoin (", ", rate, duration, NULL);
+  g_autofree char *count = NULL;
+
+  if (self->set != NULL)
+    {
+      guint size;
+
+      plb_counter_set_replace (self->set, get_patterns (self));
+      size = plb_counter_set_get_size (self->set);
+      count = g_strdup_printf (ngettext ("%u selected", "%u selected", size), size);
+    }
+  plb_label_show_text (self->count, self->pending != NULL ? _ ("Reading…") : count);
+  gtk_label_set_text (self->settings, settings);
+  gtk_widget_set_sensitive (self->select_row, self->device != NULL);
+  plb_row_set_subtitle (self->template_row, uses_own_counters (self)
+                                                ? _ ("Not in use: your own selection is recorded instead.")
+                                                : get_template (self)->description);
+  g_signal_emit_by_name (self, "changed");
+}
+
+static void
+on_edited (PlbCountersGroup *self)
+{
+  if (self->loading)
+    return;
+  self->edited = TRUE;
+  update (self);
+}
+
+static void
+use_own_counters (PlbCountersGroup *self, GStrv ids)
+{
+  g_strfreev (self->own_counters);
+  self->own_counters = g_strdupv (ids);
+  on_edited (self);
+}
+
+static void
+on_undo_template (AdwToast *toast, PlbCountersGroup *self)
+{
+  use_own_counters (self, g_object_get_data (G_OBJECT (toast), "counters"));
+}
+
+static void
+on_template_chosen (PlbCountersGroup *self)
+{
+  if (self->loading)
+    return;
+  if (uses_own_counters (self))
+    {
+      AdwToast *toast = plb_show_toast (self, _ ("The template replaced your selection of counters"));
+
+      g_object_set_data_full (G_OBJECT (toast), "counters", g_steal_pointer (&self->own_counters),
+                              (GDestroyNotify) g_strfreev);
+      adw_toast_set_button_label (toast, _ ("_Undo"));
+      g_signal_connect_object (toast, "button-clicked", G_CALLBACK (on_undo_template), self, 0);
+    }
+  use_own_counters (self, NULL);
+}
+
+/* Returns: whether there is such a template; if not, the default one is selected */
+static gboolean
+select_template (PlbCountersGroup *self, const char *name)
+{
+  guint position = self->templates->len - 1;
+
+  while (position > 0 && !g_str_equal (((PlbTemplate *) self->templates->pdata[position])->name, name))
+    position--;
+  adw_combo_row_set_selected (self->template_row, position);
+  return g_str_equal (get_template (self)->name, name);
+}
+
+static void
+list_templates (PlbCountersGroup *self)
+{
+  g_autofree char *name = g_strdup (self->templates != NULL ? get_template (self)->name : "");
+  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
+
+  g_clear_pointer (&self->templates, g_ptr_array_unref);
+  g_ptr_array_set_size (self->template_problems, 0);
+  self->templates = plb_templates_list (self->template_problems);
+  for (guint i = 0; i < self->templates->len; i++)
+    gtk_string_list_append (titles, ((PlbTemplate *) self->templates->pdata[i])->title);
+
+  self->loading = TRUE;
+  adw_combo_row_set_model (self->template_row, G_LIST_MODEL (titles));
+  select_template (self, name);
+  self->loading = FALSE;
+  update (self);
+}
+
+static void
+open_counter_dialog (PlbCountersGroup *self)
+{
+  GtkWindow *dialog = plb_counter_dialog_new (plb_counter_set_get_offers (self->set), get_patterns (self));
+
+  g_signal_connect_object (dialog, "chosen", G_CALLBACK (use_own_counters), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (dialog, "template-saved", G_CALLBACK (list_templates), self, G_CONNECT_SWAPPED);
+  plb_present_over (dialog, self);
+}
+
+static GPtrArray *
+ask_offers (PlbDevice *device, const char *const *unused, GCancellable *cancellable, GError **error)
+{
+  return plb_device_list_counters (device, cancellable, error);
+}
+
+static void
+on_offers (gpointer owner, GPtrArray *offers, const GError *error)
+{
+  PlbCountersGroup *self = owner;
+  gboolean opens = self->wants_dialog && gtk_widget_get_mapped (self->select_row);
+
+  self->wants_dialog = FALSE;
+  self->set = offers != NULL ? plb_counter_set_new (offers) : NULL;
+  self->failure = error != NULL ? g_strdup (error->message) : NULL;
+  update (self);
+  if (opens && offers != NULL)
+    open_counter_dialog (self);
+  else if (opens)
+    plb_show_error (self, _ ("Could Not List Counters"), error);
+}
+
+static void
+ask_again (PlbCountersGroup *self)
+{
+  plb_ask_withdraw (&self->pending);
+  g_clear_object (&self->set);
+  g_clear_pointer (&self->failure, g_free);
+  if (self->device != NULL)
+    plb_ask (&self->pending, self->device, ask_offers, NULL, on_offers, self);
+  update (self);
+}
+
+static void
+on_select_counters (PlbCountersGroup *self)
+{
+  self->wants_dialog = self->set == NULL;
+  if (self->set != NULL)
+    open_counter_dialog (self);
+  else if (self->pending == NULL)
+    ask_again (self);
+}
+
+static void
+on_settings_changed (PlbCountersGroup *self, PlbSettingsDialog *dialog)
+{
+  self->rate_hz = plb_settings_dialog_get_rate (dialog);
+  self->duration_ns = plb_settings_dialog_get_duration (dialog);
+  on_edited (self);
+}
+
+static void
+on_capture_settings (PlbCountersGroup *self)
+{
+  GtkWindow *dialog = plb_settings_dialog_new (self->rate_hz, get_template_rate (self), self->duration_ns);
+
+  g_signal_connect_object (dialog, "changed", G_CALLBACK (on_settings_changed), self, G_CONNECT_SWAPPED);
+  plb_present_over (dialog, self);
+}
+
+static void
+plb_counters_group_dispose (GObject *object)
+{
+  PlbCountersGroup *self = PLB_COUNTERS_GROUP (object);
+
+  self->loading = TRUE;
+  plb_ask_withdraw (&self->pending);
+  g_clear_object (&self->device);
+  g_clear_object (&self->set);
+  g_clear_pointer (&self->templates, g_ptr_array_unref);
+  g_clear_pointer (&self->template_problems, g_ptr_array_unref);
+  g_clear_pointer (&self->own_counters, g_strfreev);
+  g_clear_pointer (&self->failure, g_free);
+  G_OBJECT_CLASS (plb_counters_group_parent_class)->dispose (object);
+}
+
+static void
+plb_counters_group_class_init (PlbCountersGroupClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = plb_counters_group_dispose;
+  plb_class_add_signal (klass, "changed");
+  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("counters-group.ui"));
+  gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, template_row);
+  gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, advanced);
+  gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, select_row);
+  gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, count);
+  gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, settings);
+  gtk_widget_class_bind_template_callback (widget_class, on_template_chosen);
+  gtk_widget_class_bind_template_callback (widget_class, on_edited);
+  gtk_widget_class_bind_template_callback (widget_class, on_select_counters);
+  gtk_widget_class_bind_template_callback (widget_class, on_capture_settings);
+}
+
+static void
+plb_counters_group_init (PlbCountersGroup *self)
+{
+  self->template_problems = g_ptr_array_new_with_free_func (g_free);
+  gtk_widget_init_template (GTK_WIDGET (self));
+  list_templates (self);
+}
+
+void
+plb_counters_group_set_device (PlbCountersGroup *self, PlbDevice *device)
+{
+  if (!g_set_object (&self->device, device))
+    return;
+  self->wants_dialog = FALSE;
+  ask_again (self);
+}
+
+/* The command line can name several templates, files and counters at once; here they become one selection.
+ * Returns: (transfer full) (nullable) */
+static GStrv
+merge_counters (const PlbConfig *config, guint *out_rate_hz)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) merged = NULL;
+
+  for (gsize i = 0; config->templates != NULL && config->templates[i] != NULL; i++)
+    {
+      g_autoptr (PlbTemplate) template = plb_template_load (config->templates[i], NULL);
+
+      if (template == NULL)
+        continue;
+      g_strv_builder_addv (builder, (const char **) template->counters);
+      *out_rate_hz = MAX (*out_rate_hz, template->rate_hz);
+    }
+  if (config->counters != NULL)
+    g_strv_builder_addv (builder, (const char **) config->counters);
+  merged = g_strv_builder_end (builder);
+  return merged[0] != NULL ? g_steal_pointer (&merged) : NULL;
+}
+
+void
+plb_counters_group_load (PlbCountersGroup *self, const PlbConfig *config)
+{
+  guint n_templates = config->templates != NULL ? g_strv_length (config->templates) : 0;
+  guint n_counters = config->counters != NULL ? g_strv_length (config->counters) : 0;
+  guint merged_rate_hz = 0;
+
+  self->loading = TRUE;
+  g_clear_pointer (&self->own_counters, g_strfreev);
+  if (!select_template (self, n_templates > 0 ? config->templates[0] : PLB_DEFAULT_TEMPLATE)
+      || n_templates > 1 || n_counters > 0)
+    self->own_counters = merge_counters (config, &merged_rate_hz);
+  self->rate_hz = config->rate_hz != 0 ? config->rate_hz : merged_rate_hz;
+  self->duration_ns = config->duration_ns;
+  adw_expander_row_set_enable_expansion (self->advanced, self->own_counters != NULL || self->rate_hz != 0
+                                                             || self->duration_ns != 0);
+  self->loading = self->edited = FALSE;
+  update (self);
+}
+
+void
+plb_counters_group_suggest (PlbCountersGroup *self, const PlbConfig *config)
+{
+  if (config != NULL && !self->edited)
+    plb_counters_group_load (self, config);
+}
+
+void
+plb_counters_group_settle (PlbCountersGroup *self)
+{
+  self->edited = FALSE;
+}
+
+void
+plb_counters_group_store (PlbCountersGroup *self, PlbConfig *config)
+{
+  if (uses_own_counters (self))
+    {
+      config->counters = g_strdupv (self->own_counters);
+      config->rate_hz = get_template (self)->rate_hz;
+    }
+  else
+    config->templates = g_strdupv ((char *[]){ get_template (self)->name, NULL });
+
+  if (is_advanced (self))
+    {
+      config->rate_hz = self->rate_hz != 0 ? self->rate_hz : config->rate_hz;
+      config->duration_ns = self->duration_ns;
+    }
+}
+
+void
+plb_counters_group_explain (PlbCountersGroup *self, GString *summaries, GString *details)
+{
+  g_auto (GStrv) missing
+      = self->set != NULL ? plb_counter_set_explain_missing (self->set, get_patterns (self)) : NULL;
+  guint n_missing = missing != NULL ? g_strv_length (missing) : 0;
+  guint n_broken = self->template_problems->len;
+
+  if (self->failure != NULL)
+    {
+      g_string_append (summaries, _ ("; the device’s counters could not be listed"));
+      g_string_append_printf (details, "%s\n\n", self->failure);
+    }
+
+  if (n_missing > 0)
+    g_string_append_printf (
+        summaries, ngettext ("; %u counter unavailable", "; %u counters unavailable", n_missing), n_missing);
+  for (guint i = 0; i < n_missing; i++)
+    g_string_append_printf (details, "%s\n\n", missing[i]);
+
+  if (n_broken > 0)
+    g_string_append_printf (
+        summaries, ngettext ("; %u template unreadable", "; %u templates unreadable", n_broken), n_broken);
+  for (guint i = 0; i < n_broken; i++)
+    g_string_append_printf (details, "%s\n\n", (char *) self->template_problems->pdata[i]);
+}

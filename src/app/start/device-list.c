@@ -1,0 +1,244 @@
+#include "config.h"
+
+#include "app/start/device-list.h"
+
+#include <glib/gi18n.h>
+
+#include "app/start/widgets.h"
+#include "device/monitor.h"
+
+#define MAX_HEIGHT 216
+
+struct _PlbDeviceList
+{
+  AdwBin parent_instance;
+
+  GtkListBox *box;
+  GtkWidget *notice;      /* the first row: why there is no phone */
+  GtkCheckButton *nobody; /* never shown: it keeps a lone button round, and is active when none is chosen */
+  GPtrArray *radios;      /* borrowed from the rows, in the monitor's order */
+
+  PlbDeviceMonitor *monitor;
+  PlbDevice *device;
+  char *wanted_id;
+  gboolean pinned;
+  gboolean syncing;
+};
+
+G_DEFINE_FINAL_TYPE (PlbDeviceList, plb_device_list, ADW_TYPE_BIN)
+
+/* Returns: (transfer none): the device of a radio button or a Copy Fix button */
+static PlbDevice *
+device_of (gpointer button)
+{
+  return g_object_get_data (G_OBJECT (gtk_widget_get_ancestor (button, ADW_TYPE_ACTION_ROW)), "device");
+}
+
+/* Returns: how much @device deserves to be chosen; 0 for not at all */
+static int
+merit (PlbDeviceList *self, PlbDevice *device)
+{
+  if (g_strcmp0 (plb_device_get_id (device), self->wanted_id) == 0)
+    return 5;
+  if (self->pinned)
+    return 0;
+  if (plb_device_is_local (device))
+    return 1;
+  if (plb_device_get_state (device) != PLB_DEVICE_READY)
+    return 2;
+  return device == self->device ? 4 : 3;
+}
+
+static void
+choose (PlbDeviceList *self)
+{
+  GtkCheckButton *best = self->nobody;
+  int best_merit = 0;
+  PlbDevice *device;
+
+  for (guint i = 0; i < self->radios->len; i++)
+    {
+      int own_merit = merit (self, device_of (self->radios->pdata[i]));
+
+      if (own_merit > best_merit)
+        {
+          best = self->radios->pdata[i];
+          best_merit = own_merit;
+        }
+    }
+
+  self->syncing = TRUE;
+  gtk_check_button_set_active (best, TRUE);
+  self->syncing = FALSE;
+  device = best_merit > 0 ? device_of (best) : NULL;
+  if (g_set_object (&self->device, device))
+    g_signal_emit_by_name (self, "changed");
+}
+
+static void
+on_toggled (GtkCheckButton *radio, PlbDeviceList *self)
+{
+  if (!self->syncing && gtk_check_button_get_active (radio))
+    plb_device_list_pin (self, plb_device_get_id (device_of (radio)));
+}
+
+static void
+on_copy_fix (GtkButton *button)
+{
+  plb_copy_text (button, plb_device_get_remedy_command (device_of (button)),
+                 _ ("Fix copied. Run it in a terminal."));
+}
+
+static GtkWidget *
+icon_new (const char *name, const char *style)
+{
+  return g_object_new (GTK_TYPE_IMAGE, "icon-name", name, "css-classes", (const char *[]){ style, NULL },
+                       "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+}
+
+static void
+insert_row (PlbDeviceList *self, PlbDevice *device, guint position)
+{
+  AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title-lines", 1, NULL);
+  GtkWidget *radio = g_object_new (GTK_TYPE_CHECK_BUTTON, "group", self->nobody, "valign", GTK_ALIGN_CENTER,
+                                   "focusable", FALSE, "accessible-role", GTK_ACCESSIBLE_ROLE_RADIO, NULL);
+  const char *remedy = plb_device_get_remedy (device);
+  const char *subtitle = remedy != NULL ? remedy : plb_device_get_route (device);
+
+  g_object_set_data_full (G_OBJECT (row), "device", g_object_ref (device), g_object_unref);
+  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), plb_device_get_name (device));
+  plb_row_set_subtitle (row, subtitle);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (row), plb_device_get_id (device));
+  adw_action_row_add_prefix (row, radio);
+  adw_action_row_set_activatable_widget (row, radio);
+
+  g_signal_connect (radio, "toggled", G_CALLBACK (on_toggled), self);
+
+  if (plb_device_get_remedy_command (device) != NULL)
+    {
+      GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Copy Fix"), "valign", GTK_ALIGN_CENTER,
+                                        "tooltip-text", plb_device_get_remedy_command (device), NULL);
+
+      g_signal_connect (button, "clicked", G_CALLBACK (on_copy_fix), NULL);
+      adw_action_row_add_suffix (row, button);
+    }
+  if (plb_device_get_state (device) != PLB_DEVICE_READY)
+    adw_action_row_add_suffix (row, icon_new ("dialog-warning-symbolic", "warning"));
+  else
+    adw_action_row_add_suffix (
+        row, icon_new (plb_device_is_local (device) ? "computer-symbolic" : "phone-symbolic", "dim-label"));
+
+  plb_name_controls (row);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, subtitle, -1);
+  gtk_list_box_insert (self->box, GTK_WIDGET (row), (int) position + 1);
+  g_ptr_array_insert (self->radios, (int) position, radio);
+}
+
+static void
+update_notice (PlbDeviceList *self)
+{
+  const char *problem = plb_device_monitor_get_adb_problem (self->monitor);
+  const char *title = _ ("No Android device found");
+  const char *advice = _ ("Turn on USB debugging in Developer options and plug it in.");
+
+  if (problem != NULL)
+    {
+      title = _ ("Android devices cannot be listed");
+      advice = problem;
+    }
+  else if (!plb_device_monitor_is_settled (self->monitor))
+    title = _ ("Looking for Android devices…");
+
+  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (self->notice), title);
+  plb_row_set_subtitle (self->notice, advice);
+  plb_name_controls (self->notice);
+  gtk_widget_set_visible (self->notice, problem != NULL || self->radios->len <= 1);
+}
+
+static void
+on_devices_changed (PlbDeviceList *self, guint position, guint removed, guint added)
+{
+  for (guint i = 0; i < removed; i++)
+    {
+      GtkWidget *radio = g_ptr_array_remove_index (self->radios, position);
+
+      gtk_list_box_remove (self->box, gtk_widget_get_ancestor (radio, ADW_TYPE_ACTION_ROW));
+    }
+  for (guint i = position; i < position + added; i++)
+    {
+      g_autoptr (PlbDevice) device = g_list_model_get_item (G_LIST_MODEL (self->monitor), i);
+
+      insert_row (self, device, i);
+    }
+  update_notice (self);
+  choose (self);
+}
+
+static void
+plb_device_list_dispose (GObject *object)
+{
+  PlbDeviceList *self = PLB_DEVICE_LIST (object);
+
+  if (self->monitor != NULL)
+    g_signal_handlers_disconnect_by_data (self->monitor, self);
+  g_clear_object (&self->monitor);
+  g_clear_object (&self->device);
+  g_clear_object (&self->nobody);
+  g_clear_pointer (&self->radios, g_ptr_array_unref);
+  g_clear_pointer (&self->wanted_id, g_free);
+  G_OBJECT_CLASS (plb_device_list_parent_class)->dispose (object);
+}
+
+static void
+plb_device_list_class_init (PlbDeviceListClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = plb_device_list_dispose;
+  plb_class_add_signal (klass, "changed");
+}
+
+static void
+plb_device_list_init (PlbDeviceList *self)
+{
+  self->radios = g_ptr_array_new ();
+  self->nobody = g_object_ref_sink (GTK_CHECK_BUTTON (gtk_check_button_new ()));
+  self->notice = adw_action_row_new ();
+  adw_action_row_add_prefix (ADW_ACTION_ROW (self->notice), icon_new ("phone-symbolic", "dim-label"));
+  self->box = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+  plb_set_accessible_name (self->box, _ ("Devices"));
+  gtk_list_box_append (self->box, self->notice);
+
+  gtk_widget_add_css_class (GTK_WIDGET (self), "card");
+  gtk_widget_add_css_class (GTK_WIDGET (self), "device-list");
+  gtk_widget_set_overflow (GTK_WIDGET (self), GTK_OVERFLOW_HIDDEN);
+  adw_bin_set_child (ADW_BIN (self),
+                     g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
+                                   "propagate-natural-height", TRUE, "max-content-height", MAX_HEIGHT,
+                                   "child", self->box, NULL));
+}
+
+void
+plb_device_list_start (PlbDeviceList *self, const char *preferred_id)
+{
+  self->wanted_id = g_strdup (preferred_id);
+  self->monitor = plb_device_monitor_new ();
+  g_signal_connect_swapped (self->monitor, "items-changed", G_CALLBACK (on_devices_changed), self);
+  g_signal_connect_swapped (self->monitor, "notify", G_CALLBACK (update_notice), self);
+  on_devices_changed (self, 0, 0, g_list_model_get_n_items (G_LIST_MODEL (self->monitor)));
+}
+
+void
+plb_device_list_pin (PlbDeviceList *self, const char *id)
+{
+  char *copy = g_strdup (id);
+
+  g_free (self->wanted_id);
+  self->wanted_id = copy;
+  self->pinned = TRUE;
+  choose (self);
+}
+
+PlbDevice *
+plb_device_list_get_device (PlbDeviceList *self)
+{
+  return self->device;
+}
