@@ -1,4 +1,8 @@
+#include "config.h"
+
 #include "adb/shell.h"
+
+#include <glib/gi18n.h>
 
 /* A packet is an id byte, a little-endian 32-bit length, and the data. */
 #define HEADER_SIZE 5
@@ -40,6 +44,34 @@ plb_adb_quote (const char *const *argv)
       g_string_append (line, quoted);
     }
   return g_string_free (line, FALSE);
+}
+
+GStrv
+plb_adb_split (const char *line, GError **error)
+{
+  /* GLib's splitter drops everything after a '#', as in "--colour #ff0000". A byte that UTF-8 never holds
+   * stands in for it meanwhile. */
+  g_autofree char *masked = g_strdelimit (g_strdup (line), "#", '\xff');
+  g_autoptr (GError) cause = NULL;
+  GStrv words = NULL;
+
+  if (!g_utf8_validate (line, -1, NULL))
+    {
+      g_set_error_literal (error, G_SHELL_ERROR, G_SHELL_ERROR_FAILED,
+                           _ ("The text is not UTF-8. Type it again."));
+      return NULL;
+    }
+  if (g_shell_parse_argv (masked, NULL, &words, &cause))
+    {
+      for (char **word = words; *word != NULL; word++)
+        g_strdelimit (*word, "\xff", '#');
+      return words;
+    }
+  if (g_error_matches (cause, G_SHELL_ERROR, G_SHELL_ERROR_EMPTY_STRING))
+    return g_new0 (char *, 1);
+  g_set_error_literal (error, G_SHELL_ERROR, G_SHELL_ERROR_BAD_QUOTING,
+                       _ ("A quote is not closed, or a backslash is last. Close it or remove it."));
+  return NULL;
 }
 
 PlbAdbShell *

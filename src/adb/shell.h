@@ -9,6 +9,8 @@ typedef struct PlbAdbShell PlbAdbShell;
 /* Returns: (transfer full): @argv as a line that `sh` splits into those same words, quoted only where needed
  */
 char *plb_adb_quote (const char *const *argv);
+/* Splits @line as `sh` would, but with no expansion and no comments. Returns: (transfer full) (nullable) */
+GStrv plb_adb_split (const char *line, GError **error);
 
 /* Blocks. @command is handed to `sh -c` as it is. Returns: (transfer full) (nullable) */
 PlbAdbShell *plb_adb_shell_open (const PlbAdbTarget *target, const char *command, GCancellable *cancellable,

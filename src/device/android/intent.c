@@ -97,34 +97,6 @@ plb_intent_resolve_component (const char *package, const char *activity, GError 
   return g_strconcat (package, strchr (name, '.') == NULL ? "/." : "/", name, NULL);
 }
 
-/* GLib's splitter drops everything after a '#', as in "--es colour #ff0000". A byte that UTF-8 never holds
- * stands in for it meanwhile. */
-static GStrv
-split_words (const char *arguments, GError **error)
-{
-  g_autofree char *masked = g_strdelimit (g_strdup (arguments), "#", '\xff');
-  g_autoptr (GError) cause = NULL;
-  GStrv words = NULL;
-
-  if (!g_utf8_validate (arguments, -1, NULL))
-    {
-      g_set_error_literal (error, PLB_INTENT_ERROR, PLB_INTENT_ERROR_ARGUMENTS,
-                           _ ("The arguments are not UTF-8, which Android needs. Type them again."));
-      return NULL;
-    }
-  if (g_shell_parse_argv (masked, NULL, &words, &cause))
-    {
-      for (char **word = words; *word != NULL; word++)
-        g_strdelimit (*word, "\xff", '#');
-      return words;
-    }
-  if (g_error_matches (cause, G_SHELL_ERROR, G_SHELL_ERROR_EMPTY_STRING))
-    return g_new0 (char *, 1);
-  g_set_error_literal (error, PLB_INTENT_ERROR, PLB_INTENT_ERROR_ARGUMENTS,
-                       _ ("The arguments end inside a quote or after a backslash. Close the quote."));
-  return NULL;
-}
-
 /* Returns: how many words follow @word when it is an option of `am start`, else -1 */
 static int
 count_values (const char *word)
@@ -236,14 +208,19 @@ GStrv
 plb_intent_parse_arguments (const char *arguments, const char *component, char **out_suggestion,
                             GError **error)
 {
-  g_auto (GStrv) words = split_words (arguments != NULL ? arguments : "", error);
+  g_autoptr (GError) cause = NULL;
+  g_auto (GStrv) words = plb_adb_split (arguments != NULL ? arguments : "", &cause);
   g_autoptr (GPtrArray) kept = g_ptr_array_new ();
   g_autoptr (GPtrArray) bare = g_ptr_array_new ();
 
   if (out_suggestion != NULL)
     *out_suggestion = NULL;
   if (words == NULL)
-    return NULL;
+    {
+      g_set_error (error, PLB_INTENT_ERROR, PLB_INTENT_ERROR_ARGUMENTS,
+                   _ ("The arguments cannot be read. %s"), cause->message);
+      return NULL;
+    }
 
   for (char **word = words; *word != NULL; word++)
     {

@@ -90,8 +90,10 @@ def list_packages(call, words):
         else:
             call.err(f"Error: Unknown option: {option}")
             return 255
+    while system.read_state("pm") == "hang" and not call.has_ended(0.05):
+        pass
     # As on a phone with a secure folder.
-    if user is None:
+    if user is None or system.read_state("pm") == "fail":
         raise JavaError("java.lang.SecurityException: Shell does not have permission to access user 150")
     for app in APPS:
         if user in app.users and ("-3" if app.is_system else "-s") not in options:

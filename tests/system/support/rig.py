@@ -21,6 +21,7 @@ The apps are in tests/rig/android/packages.py, and the extras that steer them in
     com.acme.office, com.acme.twins, com.acme.tv, com.android.settings, and 300 system packages
 """
 
+import contextlib
 import json
 import os
 import pathlib
@@ -79,7 +80,8 @@ class Rig:
         self._pid_namespace = os.readlink(f"/proc/{init}/ns/pid")
         #: The folder that holds `adb`, for programs behind full_wrapper.
         self.adb_folder = pathlib.Path(root).parent / "bin"
-        #: The device's "/".
+        #: The device's "/", for inside() and for the test itself.
+        self.inner_root = root
         self.root = pathlib.Path(f"/proc/{init}/root{root}")
         self.wrapper = [str(NOVSOCK), "nsenter", f"--net=/proc/{init}/ns/net"]
         #: Also enters the pid and mount namespaces, for a program that may start an adb server.
@@ -100,18 +102,29 @@ class Rig:
     def __exit__(self, *exception):
         self._process.communicate(timeout=60)
 
-    def adb(self, *args, check=True):
-        command = [*self.full_wrapper, self.adb_folder / "adb", *args]
-        env = self.cli.env
-        return subprocess.run(
-            command,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=60,
-            check=check,
-        )
+    def inside(self, *command):
+        """Runs a command that must succeed, as root in all of the rig's namespaces."""
+        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 60}
+        return subprocess.run([*self.full_wrapper, *command], env=self.cli.env, check=True, **options)
+
+    def adb(self, *args):
+        return self.inside(self.adb_folder / "adb", *args)
+
+    @contextlib.contextmanager
+    def recording(self, capture, *args):
+        """Gives the process of a `record` on the device, once the capture has some of the target's data."""
+
+        def has_data():
+            assert process.poll() is None, process.stderr.read()
+            exists = (self.cli.folder / capture).exists()
+            return exists and self.cli.counters(capture).get("process.rss", {}).get("count")
+
+        with self.cli.start("record", "-d", SERIAL, "-o", capture, *args) as process:
+            try:
+                wait_until(has_data, "the first data")
+                yield process
+            finally:
+                process.kill()
 
     def shell(self, command):
         """Returns the output of a command line that must succeed in the device's shell."""
@@ -147,7 +160,8 @@ class Rig:
 
     def set_state(self, name, value):
         """Sets, or with None clears: "lock" ("pin", "swipe"), "asleep", "user" ("10"), a property's name,
-        "run-as-refusal" (its words), "old-tools" (no pm -U, query-activities or dumpsys package)."""
+        "run-as-refusal" (its words), "pm" ("fail", or "hang" until cleared), "old-tools" (no pm -U,
+        query-activities or dumpsys package)."""
         path = self.root / "rig/state" / name
         path.unlink(missing_ok=True) if value is None else path.write_text(value)
 
