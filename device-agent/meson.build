@@ -1,0 +1,88 @@
+agent_sources = files(
+  'core/base.c',
+  'core/census.c',
+  'core/child.c',
+  'core/family.c',
+  'core/files.c',
+  'core/link.c',
+  'core/perf.c',
+  'core/program.c',
+  'core/queries.c',
+  'core/recording.c',
+  'core/sink.c',
+  'core/source.c',
+  'core/tally.c',
+  'core/target.c',
+  'core/threads.c',
+  'sources/activity.c',
+  'sources/battery.c',
+  'sources/cpu.c',
+  'sources/disk.c',
+  'sources/footprint.c',
+  'sources/frequency.c',
+  'sources/logcat.c',
+  'sources/memory.c',
+  'sources/network.c',
+  'sources/output.c',
+  'sources/sources.c',
+  'sources/thermal.c',
+  'sources/thread.c',
+)
+agent_main = files('core/main.c')
+
+# Meson builds for one machine at a time, so the agents go through static-cc, which calls each compiler itself.
+static_cc = find_program('static-cc')
+agent_toolchains = {
+  'aarch64': {'triplet': 'aarch64-linux-gnu', 'family': 'aarch64', 'libc': 'libc6-dev-arm64-cross'},
+  'armv7': {'triplet': 'arm-linux-gnueabihf', 'family': 'arm', 'libc': 'libc6-dev-armhf-cross'},
+  'x86_64': {'triplet': 'x86_64-linux-gnu', 'family': 'x86_64', 'libc': 'libc6-dev-amd64-cross'},
+}
+agent_flags = ['-std=c11', '-D_GNU_SOURCE', '-Wall', '-Wextra', warning_flags]
+if get_option('werror')
+  agent_flags += '-Werror'
+endif
+foreach folder : [meson.project_build_root(), meson.project_source_root() / 'src', meson.current_source_dir()]
+  agent_flags += '-I' + folder
+endforeach
+
+# Architecture -> the command that builds a static program for it; add the output, the depfile and the inputs.
+static_compilers = {}
+agents = []
+built_agents = []
+foreach arch, toolchain : agent_toolchains
+  cross = find_program(toolchain['triplet'] + '-gcc', required: false, native: true)
+  if cross.found()
+    compiler = [cross.full_path()]
+  elif toolchain['family'] == host_machine.cpu_family()
+    compiler = cc.cmd_array()
+  else
+    warning('There will be no agent for @0@ devices. To build it, install gcc-@1@ and @2@.'.format(
+      arch, toolchain['triplet'].replace('_', '-'), toolchain['libc']))
+    continue
+  endif
+
+  static_compilers += {arch: [static_cc, toolchain['triplet'], get_option('musl_root'), ' '.join(compiler)]}
+  built_agents += arch
+  agents += custom_target('plumbline-agent-' + arch,
+    input: [agent_main, agent_sources, format_sources],
+    output: 'plumbline-agent-' + arch,
+    depfile: 'plumbline-agent-' + arch + '.d',
+    command: [static_compilers[arch], '@OUTPUT@', '@DEPFILE@', agent_flags, '@INPUT@'],
+    build_by_default: true,
+    install: true,
+    install_dir: agent_install_dir,
+    install_mode: 'rwxr-xr-x',
+  )
+endforeach
+summary('Agents', built_agents, list_sep: ', ')
+
+# The same code, built like the host's, so that tests can run it under the sanitizers.
+if get_option('tests')
+  agent_includes = [includes, include_directories('.')]
+  agent_dep = declare_dependency(
+    link_with: static_library('agent', agent_sources, include_directories: agent_includes),
+    include_directories: agent_includes,
+    dependencies: format_dep,
+  )
+  executable('plumbline-agent-checked', agent_main, dependencies: agent_dep)
+endif

@@ -1,0 +1,359 @@
+#include "core/family.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+PlbMember *
+plb_family_find (const PlbFamily *self, int pid)
+{
+  PlbMember *member = self->members;
+
+  while (member != NULL && member->pid != pid)
+    member = member->next;
+  return member;
+}
+
+bool
+plb_family_claims (const PlbFamily *self, int pid)
+{
+  for (size_t i = 0; i < PLB_MIN (self->n_departures, PLB_COUNT (self->recent_pids)); i++)
+    if (self->recent_pids[i] == pid)
+      return true;
+  return plb_family_find (self, pid) != NULL;
+}
+
+bool
+plb_family_is_awaited (const PlbFamily *self)
+{
+  return !self->has_had_root;
+}
+
+bool
+plb_family_has_ended (const PlbFamily *self)
+{
+  for (const PlbMember *member = self->members; member != NULL; member = member->next)
+    if (member->is_root && !member->has_ended)
+      return false;
+  return self->has_had_root;
+}
+
+/* Accounting */
+
+static int64_t
+total_of (const PlbMember *member, PlbUsage usage)
+{
+  return member->own[usage] + PLB_MAX (member->reaped[usage], member->reaped_floor[usage]);
+}
+
+static void
+read_io (PlbFamily *self, PlbMember *member)
+{
+  if (member->io_fd < 0)
+    member->io_fd = plb_file_open (self->root, "/proc/%d/io", member->pid);
+
+  const char *text = plb_file_read (member->io_fd);
+  if (text == NULL)
+    {
+      /* One failure proves nothing: the file belongs to root while its process starts a program or ends. */
+      if (member->stat.rss_bytes > 0 && member->io_failed)
+        self->io_denied |= errno == EACCES || errno == EPERM;
+      member->io_failed = true;
+      return;
+    }
+
+  member->io_failed = false;
+
+  /* The kernel folds dead children into these numbers, so they go where the children's share goes. */
+  plb_parse_field_number (text, "rchar:", &member->reaped[PLB_USAGE_READ_BYTES]);
+  plb_parse_field_number (text, "wchar:", &member->reaped[PLB_USAGE_WRITTEN_BYTES]);
+}
+
+static bool
+read_member (PlbFamily *self, PlbMember *member)
+{
+  clockid_t clock;
+
+  /* The process's CPU clock counts nanoseconds, where its stat file counts hundredths of a second. It is read
+   * first: the open file then proves that the pid had not been reused. */
+  bool has_clock = self->root[0] == '\0' && clock_getcpuclockid (member->pid, &clock) == 0;
+  int64_t cpu_ns = has_clock ? plb_clock_read (clock) : -1;
+
+  /* State X: its parent is reaping it, and may already hold its totals. */
+  if (!plb_parse_stat (plb_file_read (member->stat_fd), &member->stat) || member->stat.state == 'X')
+    return false;
+
+  /* A main thread that has exited is a zombie while the others go on. */
+  member->has_ended = member->stat.state == 'Z' && member->stat.n_threads <= 1;
+  member->own[PLB_USAGE_CPU_NS] = PLB_MAX (cpu_ns, member->stat.cpu_ns);
+  member->own[PLB_USAGE_FAULTS] = member->stat.faults;
+  member->reaped[PLB_USAGE_CPU_NS] = member->stat.children_cpu_ns;
+  member->reaped[PLB_USAGE_FAULTS] = member->stat.children_faults;
+  if (self->wants_io)
+    read_io (self, member);
+  return true;
+}
+
+static void
+free_member (PlbMember *member)
+{
+  plb_close (&member->stat_fd);
+  plb_close (&member->io_fd);
+  free (member);
+}
+
+/* A parent that waits for a child takes over its totals; one that ignores SIGCHLD does not. Raising the
+ * parent's floor is right in both cases. */
+static void
+depart (PlbFamily *self, PlbMember *member, PlbMember *parent)
+{
+  PlbMember **link = &self->members;
+
+  while (*link != member)
+    link = &(*link)->next;
+  *link = member->next;
+
+  for (PlbUsage usage = 0; usage < PLB_N_USAGES; usage++)
+    (parent != NULL ? parent->reaped_floor : self->departed)[usage] += total_of (member, usage);
+  for (PlbMember *child = self->members; child != NULL && parent != NULL; child = child->next)
+    if (child->is_gone && child->stat.parent == member->pid)
+      child->stat.parent = parent->pid;
+
+  self->recent_pids[self->n_departures++ % PLB_COUNT (self->recent_pids)] = member->pid;
+  free_member (member);
+}
+
+void
+plb_family_add_up (PlbFamily *self)
+{
+  for (PlbUsage usage = 0; usage < PLB_N_USAGES; usage++)
+    {
+      int64_t total = self->departed[usage] - self->baseline[usage];
+
+      for (const PlbMember *member = self->members; member != NULL; member = member->next)
+        total += total_of (member, usage);
+      self->totals[usage] = PLB_MAX (self->totals[usage], total);
+    }
+
+  self->rss_bytes = self->n_threads = 0;
+  for (const PlbMember *member = self->members; member != NULL; member = member->next)
+    if (!member->has_ended)
+      {
+        self->rss_bytes += member->stat.rss_bytes;
+        self->n_threads += member->stat.n_threads;
+      }
+}
+
+/* Parents are read before their children, so a child reaped meanwhile is not counted in both. */
+static void
+read_members (PlbFamily *self)
+{
+  self->io_denied = false;
+  for (PlbMember *member = self->members; member != NULL; member = member->next)
+    member->is_gone = !read_member (self, member);
+  for (PlbMember *member = self->members, *next; member != NULL; member = next)
+    {
+      next = member->next;
+      if (member->is_gone)
+        depart (self, member, plb_family_find (self, member->stat.parent));
+    }
+}
+
+void
+plb_family_refresh (PlbFamily *self, int64_t now_ns)
+{
+  if (now_ns == self->refreshed_ns)
+    return;
+  self->refreshed_ns = now_ns;
+  read_members (self);
+  plb_family_add_up (self);
+}
+
+void
+plb_family_begin (PlbFamily *self)
+{
+  read_members (self);
+  plb_family_add_up (self);
+  for (PlbMember *member = self->members; member != NULL; member = member->next)
+    memcpy (member->reaped_floor, member->reaped, sizeof member->reaped);
+  for (PlbUsage usage = 0; usage < PLB_N_USAGES; usage++)
+    {
+      self->baseline[usage] += self->totals[usage];
+      self->totals[usage] = 0;
+    }
+}
+
+void
+plb_family_settle (PlbFamily *self, int pid, const struct rusage *usage)
+{
+  PlbMember *member = plb_family_find (self, pid);
+  int64_t exact[PLB_N_USAGES] = {
+    [PLB_USAGE_CPU_NS] = (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * PLB_SECOND
+                         + (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * INT64_C (1000),
+    [PLB_USAGE_FAULTS] = usage->ru_minflt + usage->ru_majflt,
+    [PLB_USAGE_SWITCHES] = usage->ru_nvcsw + usage->ru_nivcsw,
+  };
+
+  for (PlbUsage i = 0; i < PLB_N_USAGES; i++)
+    self->departed[i] += PLB_MAX (0, exact[i] - (member != NULL ? total_of (member, i) : 0));
+  if (member != NULL)
+    depart (self, member, NULL);
+  plb_family_add_up (self);
+}
+
+/* Membership */
+
+static PlbMember *
+adopt (PlbFamily *self, int pid)
+{
+  PlbMember *member = plb_alloc (sizeof *member);
+  PlbMember **link = &self->members;
+
+  member->pid = pid;
+  member->io_fd = -1;
+  member->stat_fd = plb_file_open (self->root, "/proc/%d/stat", pid);
+  if (!read_member (self, member))
+    {
+      free_member (member);
+      return NULL;
+    }
+
+  while (*link != NULL)
+    link = &(*link)->next;
+  *link = member;
+  member->serial = ++self->last_serial;
+  self->has_grown = true;
+  return member;
+}
+
+static void
+make_root (PlbFamily *self, PlbMember *member)
+{
+  if (member != NULL)
+    member->is_root = self->has_had_root = true;
+}
+
+static bool
+descends (const PlbFamily *self, int pid)
+{
+  PlbStat stat;
+
+  if (pid == getpid ()
+      || !plb_parse_stat (plb_file_take (plb_file_open (self->root, "/proc/%d/stat", pid), NULL), &stat))
+    return false;
+
+  /* The agent inherits a launched program's orphans. Its only other children were there from the start. */
+  return plb_family_find (self, stat.parent) != NULL || (self->launched_pid > 0 && stat.parent == getpid ());
+}
+
+/* Another Android user may run the same app. The agent's own user cannot be such a one. */
+static bool
+has_app_uid (const PlbFamily *self, int pid)
+{
+  struct stat status;
+  int fd = plb_file_open (self->root, "/proc/%d", pid);
+  bool known = fd >= 0 && fstat (fd, &status) == 0;
+
+  plb_close (&fd);
+  return known
+         && (self->request->uid == 0 || status.st_uid == self->request->uid || status.st_uid == getuid ());
+}
+
+static PlbVerdict
+consider (int pid, void *user_data)
+{
+  PlbFamily *self = user_data;
+  PlbMember *member = plb_family_find (self, pid);
+
+  if (member == NULL && self->members != NULL && descends (self, pid))
+    member = adopt (self, pid);
+  if (self->request->target != PLB_TARGET_PACKAGE)
+    return PLB_VERDICT_SETTLED;
+
+  const char *name = plb_file_take (plb_file_open (self->root, "/proc/%d/cmdline", pid), NULL);
+  size_t length = strlen (self->request->package);
+  if (name == NULL)
+    return PLB_VERDICT_NOT_YET;
+
+  if (strncmp (name, self->request->package, length) == 0 && (name[length] == '\0' || name[length] == ':')
+      && has_app_uid (self, pid))
+    {
+      make_root (self, member != NULL ? member : adopt (self, pid));
+      return PLB_VERDICT_SETTLED;
+    }
+
+  /* Android may fork processes long before it knows which app they will be. */
+  bool is_blank = strncmp (name, "usap", 4) == 0 || strcmp (name, "<pre-initialized>") == 0;
+  return is_blank ? PLB_VERDICT_ANY_MOMENT : PLB_VERDICT_NOT_YET;
+}
+
+void
+plb_family_scan (PlbFamily *self, int64_t now_ns)
+{
+  if (now_ns == self->scanned_ns)
+    return;
+  plb_family_refresh (self, now_ns);
+  plb_census_scan (&self->census, now_ns, consider, self);
+  self->scanned_ns = now_ns;
+  plb_family_add_up (self);
+}
+
+static bool
+attach (PlbFamily *self, int64_t pid, PlbProblem *problem)
+{
+  const char *status = plb_file_take (plb_file_open (self->root, "/proc/%lld/status", (long long) pid), NULL);
+  int64_t process = pid;
+
+  if (plb_parse_field_number (status, "Tgid:", &process) && process != pid)
+    return plb_problem_set (problem, "no-such-process", "Give the id of the process.",
+                            "%lld is a thread of process %lld.", (long long) pid, (long long) process);
+
+  if (status != NULL)
+    make_root (self, adopt (self, (int) pid));
+  if (self->members == NULL || self->members->has_ended)
+    return plb_problem_set (problem, "no-such-process", "Check the id; the process may have ended.",
+                            "No running process with the id %lld is visible on the device.", (long long) pid);
+  return true;
+}
+
+bool
+plb_family_init (PlbFamily *self, const char *root, const PlbRequestRecord *request, int launched_pid,
+                 PlbProblem *problem)
+{
+  int64_t now = plb_now ();
+
+  *self = (PlbFamily){ .root = root, .request = request, .launched_pid = launched_pid };
+  plb_census_init (&self->census, root);
+
+  /* A held program has no children, so nothing that exists now needs a look. */
+  if (launched_pid > 0)
+    plb_census_scan (&self->census, now, consider, self);
+
+  if (request->target != PLB_TARGET_PACKAGE
+      && !attach (self, launched_pid > 0 ? launched_pid : request->pid, problem))
+    return false;
+
+  /* Once pids have wrapped around, a child comes before its parent in the list. */
+  for (self->has_grown = launched_pid == 0; self->has_grown;)
+    {
+      self->has_grown = false;
+      plb_census_forget (&self->census);
+      plb_census_scan (&self->census, now, consider, self);
+    }
+  return true;
+}
+
+void
+plb_family_clear (PlbFamily *self)
+{
+  if (self->root == NULL)
+    return;
+  for (PlbMember *member = self->members, *next; member != NULL; member = next)
+    {
+      next = member->next;
+      free_member (member);
+    }
+  plb_census_clear (&self->census);
+}

@@ -1,0 +1,330 @@
+#include "core/sink.h"
+
+#include "format/crc32c.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The backlogs at which data is dropped. Log lines go first, so that a talkative program cannot crowd out
+ * the counters. */
+#define COUNTERS_BACKLOG (1024u << 10)
+#define LOGS_BACKLOG (512u << 10)
+#define LOG_CHUNK_SIZE (64u << 10)
+#define MAX_WARNINGS 64
+
+struct PlbSinkTrack
+{
+  PlbSeries series; /* first, so that the sink's array of series is also its array of tracks */
+  PlbSink *sink;
+  int64_t last_ns;
+  int64_t total;
+  bool has_value; /* the last thing put was not a gap */
+  bool retired;
+  PlbEventEncoder *lines;
+  PlbLossRecord loss;
+};
+
+struct PlbSink
+{
+  PlbLink *link;
+  PlbSeries **series;
+  size_t n_tracks;
+  int64_t last_track;
+  int64_t last_owner;
+  PlbBuffer records;
+  PlbBuffer new_definitions; /* those in `records` */
+  PlbBuffer repeats;         /* those sent once */
+  PlbBuffer payload;
+  PlbLossRecord loss; /* of counter points */
+  uint32_t warnings[MAX_WARNINGS];
+  size_t n_warnings;
+};
+
+PlbSink *
+plb_sink_new (PlbLink *link)
+{
+  PlbSink *self = plb_alloc (sizeof *self);
+
+  self->link = link;
+  return self;
+}
+
+static PlbSinkTrack *
+track_at (const PlbSink *self, size_t index)
+{
+  return (PlbSinkTrack *) self->series[index];
+}
+
+static void
+track_free (PlbSinkTrack *track)
+{
+  plb_series_clear (&track->series);
+  if (track->lines != NULL)
+    plb_event_encoder_free (track->lines);
+  free (track);
+}
+
+void
+plb_sink_free (PlbSink *self)
+{
+  for (size_t i = 0; i < self->n_tracks; i++)
+    track_free (track_at (self, i));
+  free (self->series);
+  plb_buffer_clear (&self->records);
+  plb_buffer_clear (&self->new_definitions);
+  plb_buffer_clear (&self->repeats);
+  plb_buffer_clear (&self->payload);
+  free (self);
+}
+
+bool
+plb_sink_is_congested (const PlbSink *self)
+{
+  return plb_link_get_backlog (self->link) > COUNTERS_BACKLOG;
+}
+
+void
+plb_sink_record (PlbSink *self, const PlbRecord *record)
+{
+  plb_record_encode (&self->records, record);
+}
+
+void
+plb_sink_warn (PlbSink *self, const char *code, const char *fix, const char *format, ...)
+{
+  char message[1024];
+  va_list arguments;
+
+  va_start (arguments, format);
+  int length = vsnprintf (message, sizeof message, format, arguments);
+  va_end (arguments);
+
+  uint32_t digest = plb_crc32c (message, PLB_MIN ((size_t) length, sizeof message));
+  for (size_t i = 0; i < self->n_warnings; i++)
+    if (self->warnings[i] == digest)
+      return;
+  if (self->n_warnings == MAX_WARNINGS)
+    return;
+
+  self->warnings[self->n_warnings++] = digest;
+  plb_sink_record (self, &(PlbRecord){ .kind = PLB_RECORD_WARNING, .warning = { code, message, fix } });
+}
+
+int64_t
+plb_sink_new_owner (PlbSink *self)
+{
+  return ++self->last_owner;
+}
+
+PlbSinkTrack *
+plb_sink_add_track (PlbSink *self, const PlbTrackRecord *definition)
+{
+  PlbSinkTrack *track = plb_alloc (sizeof *track);
+  PlbRecord record = { .kind = PLB_RECORD_TRACK, .track = *definition };
+
+  record.track.id = ++self->last_track;
+  plb_sink_record (self, &record);
+  plb_record_encode (&self->new_definitions, &record);
+
+  track->sink = self;
+  track->series.track = (uint32_t) record.track.id;
+  track->loss.track = record.track.id;
+  track->last_ns = INT64_MIN;
+  if (definition->kind == PLB_TRACK_LOG)
+    track->lines = plb_event_encoder_new ();
+
+  self->series = plb_resize (self->series, self->n_tracks + 1, sizeof *self->series);
+  self->series[self->n_tracks++] = &track->series;
+  return track;
+}
+
+/* Data chunks */
+
+static void
+widen_loss (PlbLossRecord *loss, PlbExtent extent)
+{
+  if (loss->end_ns == 0)
+    loss->start_ns = extent.start_ns;
+  loss->start_ns = PLB_MIN (loss->start_ns, extent.start_ns);
+  /* Ranges are half-open, and the last item is lost too. */
+  loss->end_ns = PLB_MAX (loss->end_ns, extent.end_ns + 1);
+}
+
+static void
+report_loss (PlbSink *self, PlbLossRecord *loss)
+{
+  if (loss->end_ns == 0)
+    return;
+  plb_link_send_record (self->link, &(PlbRecord){ .kind = PLB_RECORD_LOSS, .loss = *loss });
+  *loss = (PlbLossRecord){ .track = loss->track };
+}
+
+static void
+send_records (PlbSink *self)
+{
+  if (self->records.size > 0)
+    plb_link_send (self->link, PLB_CHUNK_RECORDS, &self->records, 0, 0);
+  plb_buffer_reset (&self->records);
+}
+
+static void
+send_lines (PlbSink *self, PlbSinkTrack *track)
+{
+  plb_buffer_reset (&self->payload);
+
+  PlbExtent extent = plb_event_encoder_finish (track->lines, &self->payload);
+  if (plb_link_get_backlog (self->link) > LOGS_BACKLOG)
+    {
+      widen_loss (&track->loss, extent);
+      track->loss.lines += (int64_t) extent.count;
+      return;
+    }
+  report_loss (self, &track->loss);
+  plb_link_send (self->link, PLB_CHUNK_LOGS, &self->payload, extent.start_ns, extent.end_ns);
+}
+
+/* Returns: the time of the last point sent, or 0 */
+static int64_t
+send_points (PlbSink *self, bool is_last)
+{
+  plb_buffer_reset (&self->payload);
+
+  PlbExtent extent = plb_counters_encode (&self->payload, self->series, self->n_tracks);
+  if (self->payload.size == 0)
+    return 0;
+  if (plb_sink_is_congested (self) && !is_last)
+    {
+      widen_loss (&self->loss, extent);
+      self->loss.points += (int64_t) extent.count;
+      return 0;
+    }
+  report_loss (self, &self->loss);
+  plb_link_send (self->link, PLB_CHUNK_COUNTERS, &self->payload, extent.start_ns, extent.end_ns);
+  return extent.end_ns;
+}
+
+static void
+repeat_definitions (PlbSink *self)
+{
+  PlbBuffer sent = self->repeats;
+
+  if (sent.size > 0)
+    plb_link_send (self->link, PLB_CHUNK_RECORDS, &sent, 0, 0);
+  plb_buffer_reset (&sent);
+  self->repeats = self->new_definitions;
+  self->new_definitions = sent;
+}
+
+void
+plb_sink_flush (PlbSink *self, int64_t now_ns, bool is_last)
+{
+  size_t kept = 0;
+
+  send_records (self);
+  int64_t sent_ns = send_points (self, is_last);
+
+  for (size_t i = 0; i < self->n_tracks; i++)
+    {
+      PlbSinkTrack *track = track_at (self, i);
+
+      if (track->lines != NULL && plb_event_encoder_get_size (track->lines) > 0)
+        send_lines (self, track);
+      if (is_last || plb_link_get_backlog (self->link) <= LOGS_BACKLOG)
+        report_loss (self, &track->loss);
+      if (track->retired)
+        track_free (track);
+      else
+        self->series[kept++] = &track->series;
+    }
+  self->n_tracks = kept;
+
+  repeat_definitions (self);
+  if (is_last)
+    {
+      repeat_definitions (self);
+      report_loss (self, &self->loss);
+    }
+
+  /* The host takes the capture's length from the chunks' times, and silence for a stall. */
+  if (sent_ns < now_ns && !plb_sink_is_congested (self))
+    plb_link_send (self->link, PLB_CHUNK_RECORDS, &(PlbBuffer){ 0 }, now_ns, now_ns);
+  plb_link_write (self->link);
+}
+
+/* Tracks */
+
+int64_t
+plb_track_get_id (const PlbSinkTrack *self)
+{
+  return self->series.track;
+}
+
+void
+plb_track_retire (PlbSinkTrack *self)
+{
+  self->retired = true;
+}
+
+static bool
+advance (PlbSinkTrack *self, int64_t time_ns)
+{
+  if (self == NULL || time_ns <= self->last_ns)
+    return false;
+  self->last_ns = time_ns;
+  self->has_value = true;
+  return true;
+}
+
+void
+plb_track_put_int (PlbSinkTrack *self, int64_t time_ns, int64_t value)
+{
+  if (advance (self, time_ns))
+    plb_series_add_int (&self->series, time_ns, value);
+}
+
+void
+plb_track_put_double (PlbSinkTrack *self, int64_t time_ns, double value)
+{
+  if (advance (self, time_ns))
+    plb_series_add_double (&self->series, time_ns, value);
+}
+
+void
+plb_track_put_gap (PlbSinkTrack *self, int64_t time_ns)
+{
+  if (!advance (self, time_ns))
+    return;
+  plb_series_add_gap (&self->series, time_ns);
+  self->has_value = false;
+}
+
+void
+plb_track_put_total (PlbSinkTrack *self, int64_t time_ns, int64_t total)
+{
+  bool continues = self != NULL && self->has_value && total >= self->total;
+
+  if (!advance (self, time_ns))
+    return;
+  if (continues)
+    plb_series_add_int (&self->series, time_ns, total - self->total);
+  else
+    plb_series_add_gap (&self->series, time_ns);
+  self->total = total;
+}
+
+void
+plb_track_put_line (PlbSinkTrack *self, PlbLogLine *line)
+{
+  if (self == NULL || self->lines == NULL)
+    return;
+
+  line->track = self->series.track;
+  plb_event_encoder_add_log (self->lines, line);
+  if (plb_event_encoder_get_size (self->lines) >= LOG_CHUNK_SIZE)
+    {
+      send_records (self->sink);
+      send_lines (self->sink, self);
+      plb_link_write (self->sink->link);
+    }
+}

@@ -1,0 +1,260 @@
+#include "core/source.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DENIED_FIX "Record as root, or on Android use a userdebug build."
+#define ABSENT_FIX "The device has no such sensor or driver; leave it out of the capture."
+#define UNKNOWN_FIX "Run “plumbline-cli counters” for the list."
+
+PlbSource *
+plb_source_new (const PlbSourceOps *ops, PlbContext *context)
+{
+  PlbSource *self = plb_alloc (sizeof *self);
+
+  self->ops = ops;
+  self->context = context;
+  self->state = plb_alloc (ops->state_size);
+  self->fds[0] = self->fds[1] = -1;
+  if (ops->probe != NULL)
+    ops->probe (self);
+  return self;
+}
+
+void
+plb_source_free (PlbSource *self)
+{
+  if (self->ops->stop != NULL)
+    self->ops->stop (self);
+  free (self->state);
+  free (self);
+}
+
+void
+plb_source_refuse (PlbSource *self, int counter, int error, const char *path)
+{
+  for (int i = 0; i < (int) self->ops->n_counters; i++)
+    if (counter == i || counter == PLB_ALL_COUNTERS)
+      self->refusals[i] = (PlbRefusal){ error != 0 ? error : ENODATA, path };
+}
+
+int
+plb_source_open (PlbSource *self, const char *path)
+{
+  int fd = plb_file_open (self->context->root, "%s", path);
+
+  if (plb_file_read (fd) == NULL)
+    {
+      plb_source_refuse (self, PLB_ALL_COUNTERS, errno, path);
+      plb_close (&fd);
+    }
+  return fd;
+}
+
+bool
+plb_source_records (const PlbSource *self, int counter)
+{
+  return self->wanted[counter] && self->refusals[counter].error == 0;
+}
+
+PlbTrackRecord
+plb_source_describe (const PlbSource *self, int counter)
+{
+  const PlbCounterInfo *info = &self->ops->counters[counter];
+
+  return (PlbTrackRecord){
+    .kind = info->kind,
+    .name = info->name,
+    .title = info->title,
+    .description = info->description,
+    .group = self->ops->group,
+    .unit = info->unit,
+    .period_ns = self->period_ns,
+  };
+}
+
+PlbSinkTrack *
+plb_source_add_instance (PlbSource *self, int counter, int instance, const char *label)
+{
+  PlbTrackRecord definition = plb_source_describe (self, counter);
+
+  definition.parent = self->tracks[counter] != NULL ? plb_track_get_id (self->tracks[counter]) : 0;
+  definition.has_instance = true;
+  definition.instance = instance;
+  definition.label = label;
+  return plb_sink_add_track (self->context->sink, &definition);
+}
+
+/* Offers and refusals */
+
+static bool
+is_denial (PlbRefusal refusal)
+{
+  return refusal.error == EACCES || refusal.error == EPERM;
+}
+
+static const char *
+cause_of (PlbRefusal refusal)
+{
+  return is_denial (refusal)       ? "may not be read by this user"
+         : refusal.error == ENOENT ? "does not exist"
+                                   : "gives no value";
+}
+
+void
+plb_source_write_offers (const PlbSource *self, PlbBuffer *out)
+{
+  for (size_t i = 0; i < self->ops->n_counters; i++)
+    {
+      const PlbCounterInfo *info = &self->ops->counters[i];
+      PlbRefusal refusal = self->refusals[i];
+      char reason[512] = "";
+
+      if (refusal.error != 0)
+        snprintf (reason, sizeof reason, "%s: %s %s. %s", is_denial (refusal) ? "Denied" : "Not present",
+                  refusal.path, cause_of (refusal), is_denial (refusal) ? DENIED_FIX : ABSENT_FIX);
+
+      PlbOfferRecord offer = {
+        .name = info->name,
+        .title = info->title,
+        .description = info->description,
+        .group = self->ops->group,
+        .unit = info->unit,
+        .kind = info->kind,
+        .needs_target = self->ops->needs_target,
+        .available = refusal.error == 0,
+        .reason = reason,
+      };
+      plb_record_encode (out, &(PlbRecord){ .kind = PLB_RECORD_OFFER, .offer = offer });
+    }
+}
+
+static void
+append_name (char *list, size_t size, const char *name)
+{
+  size_t length = strlen (list);
+
+  snprintf (list + length, size - length, "%s%s", length > 0 ? ", " : "", name);
+}
+
+/* Counters that are missing for one reason share a warning. */
+static void
+warn_of_refusals (const PlbSource *self)
+{
+  bool told[PLB_SOURCE_MAX_COUNTERS] = { false };
+
+  for (size_t i = 0; i < self->ops->n_counters; i++)
+    {
+      PlbRefusal refusal = self->refusals[i];
+      char names[256] = "";
+
+      for (size_t k = i; k < self->ops->n_counters && refusal.error != 0; k++)
+        if (self->wanted[k] && !told[k] && self->refusals[k].error == refusal.error
+            && self->refusals[k].path == refusal.path)
+          {
+            append_name (names, sizeof names, self->ops->counters[k].name);
+            told[k] = true;
+          }
+      if (names[0] != '\0')
+        plb_sink_warn (self->context->sink, is_denial (refusal) ? "counter-denied" : "counter-not-present",
+                       is_denial (refusal) ? DENIED_FIX : ABSENT_FIX, "%s could not be recorded: %s %s.",
+                       names, refusal.path, cause_of (refusal));
+    }
+}
+
+/* Selection */
+
+/* An instance, as in "cpu.usage[2]", selects its whole counter. */
+static bool
+matches (const char *pattern, const char *name)
+{
+  size_t length = strlen (name);
+
+  return fnmatch (pattern, name, 0) == 0 || (strncmp (pattern, name, length) == 0 && pattern[length] == '[');
+}
+
+static bool
+is_requested (const PlbRequestRecord *request, const char *name)
+{
+  for (const char *pattern = NULL; (pattern = plb_strings_next (request->counters, pattern)) != NULL;)
+    if (matches (pattern, name))
+      return true;
+  return false;
+}
+
+PlbSource *
+plb_source_start (const PlbSourceOps *ops, PlbContext *context)
+{
+  bool wanted[PLB_SOURCE_MAX_COUNTERS] = { false };
+  bool runs = ops->is_wanted != NULL && ops->is_wanted (context);
+  bool is_asked = runs;
+
+  for (size_t i = 0; i < ops->n_counters; i++)
+    is_asked |= wanted[i] = is_requested (context->request, ops->counters[i].name);
+  if (!is_asked)
+    return NULL;
+
+  if (ops->needs_target && context->family == NULL)
+    {
+      plb_sink_warn (context->sink, "counter-needs-target", "Choose an app, a program or a process.",
+                     "The process and thread counters were left out: the capture has no target.");
+      return NULL;
+    }
+
+  PlbSource *self = plb_source_new (ops, context);
+  memcpy (self->wanted, wanted, sizeof wanted);
+  self->period_ns
+      = PLB_MAX (ops->min_period_ns, ops->n_counters > 0 ? PLB_SECOND / context->request->rate_hz : 0);
+  warn_of_refusals (self);
+
+  for (int i = 0; i < (int) ops->n_counters; i++)
+    if (plb_source_records (self, i))
+      {
+        PlbTrackRecord definition = plb_source_describe (self, i);
+
+        if (!ops->counters[i].has_instances_only)
+          self->tracks[i] = plb_sink_add_track (context->sink, &definition);
+        runs = true;
+      }
+  if (!runs)
+    {
+      plb_source_free (self);
+      return NULL;
+    }
+  if (ops->start != NULL)
+    ops->start (self);
+  return self;
+}
+
+static bool
+is_known (const char *pattern)
+{
+  for (const PlbSourceOps *const *ops = plb_sources; *ops != NULL; ops++)
+    for (size_t i = 0; i < (*ops)->n_counters; i++)
+      if (matches (pattern, (*ops)->counters[i].name))
+        return true;
+  return false;
+}
+
+bool
+plb_sources_check_request (const PlbContext *context, PlbProblem *problem)
+{
+  char unknown[512] = "";
+  bool has_work = context->request->logcat;
+
+  for (const char *pattern = NULL;
+       (pattern = plb_strings_next (context->request->counters, pattern)) != NULL;)
+    if (is_known (pattern))
+      has_work = true;
+    else
+      append_name (unknown, sizeof unknown, pattern);
+
+  if (unknown[0] == '\0')
+    return true;
+  plb_problem_set (problem, "counter-unknown", UNKNOWN_FIX, "No counter matches %s.", unknown);
+  plb_sink_warn (context->sink, problem->code, problem->fix, "%s", problem->message);
+  return has_work;
+}

@@ -1,0 +1,108 @@
+/* A source of data: one file in sources/, which exports one table of operations. */
+#pragma once
+
+#include "core/child.h"
+#include "core/sink.h"
+#include "core/threads.h"
+
+#define PLB_SOURCE_MAX_COUNTERS 8
+#define PLB_SOURCE_N_FDS 2
+/* Stands for all of a source's counters. */
+#define PLB_ALL_COUNTERS (-1)
+
+typedef struct
+{
+  const char *name;
+  PlbTrackKind kind;
+  const char *unit;
+  const char *title;
+  const char *description;
+  bool has_instances_only; /* so the source makes the tracks itself */
+} PlbCounterInfo;
+
+/* What the sources of one capture share. Only `root` is set while counters are being listed. */
+typedef struct
+{
+  const char *root; /* prefixes /proc and /sys, so that a test can supply a tree; otherwise "" */
+  const PlbRequestRecord *request;
+  PlbSink *sink;
+  PlbFamily *family; /* NULL without a target */
+  PlbThreads *threads;
+  PlbChild *program; /* NULL unless the target is launched */
+  int64_t start_ns;  /* the time of the first poll */
+  bool is_ending;    /* during the last poll */
+} PlbContext;
+
+typedef struct PlbSource PlbSource;
+
+typedef struct
+{
+  const char *group;
+  const PlbCounterInfo *counters;
+  size_t n_counters;
+  bool needs_target;
+  int64_t min_period_ns; /* reading more often would cost more and show nothing new */
+  size_t state_size;
+
+  /* A source with no counters runs when this says so. */
+  bool (*is_wanted) (const PlbContext *context);
+  /* Opens what the source reads, and refuses the counters that this device cannot give. Nullable. */
+  void (*probe) (PlbSource *source);
+  /* Called if something is both wanted and available, while a launched program is still held. Nullable. */
+  void (*start) (PlbSource *source);
+  /* Called at time zero, once a period, and at the end. */
+  void (*poll) (PlbSource *source, int64_t now_ns);
+  /* Called when one of the source's `fds` can be read. Nullable. */
+  void (*read) (PlbSource *source, int64_t now_ns);
+  /* Undoes probe and start, whether or not start was called. Nullable. */
+  void (*stop) (PlbSource *source);
+} PlbSourceOps;
+
+typedef struct
+{
+  int error; /* 0 if the counter is available */
+  const char *path;
+} PlbRefusal;
+
+struct PlbSource
+{
+  const PlbSourceOps *ops;
+  PlbContext *context;
+  void *state; /* zeroed at first */
+  /* One for each counter, made before start; NULL for a counter that is not recorded. */
+  PlbSinkTrack *tracks[PLB_SOURCE_MAX_COUNTERS];
+  int64_t period_ns;         /* the source may lengthen it */
+  int fds[PLB_SOURCE_N_FDS]; /* to watch; -1 for none */
+  /*< private >*/
+  PlbRefusal refusals[PLB_SOURCE_MAX_COUNTERS];
+  bool wanted[PLB_SOURCE_MAX_COUNTERS];
+  int64_t due_ns;
+};
+
+/* NULL-terminated, in the order in which counters are listed. */
+extern const PlbSourceOps *const plb_sources[];
+
+/* Returns: (transfer full): the source, probed */
+PlbSource *plb_source_new (const PlbSourceOps *ops, PlbContext *context);
+void plb_source_free (PlbSource *self);
+
+/* Returns: (transfer full) (nullable): the source, started, if the request wants something that it can give.
+ * Warns about what it cannot. */
+PlbSource *plb_source_start (const PlbSourceOps *ops, PlbContext *context);
+/* Warns about names and globs that match no counter at all. Returns: false if none of them does */
+bool plb_sources_check_request (const PlbContext *context, PlbProblem *problem);
+/* Appends an offer record for each counter. */
+void plb_source_write_offers (const PlbSource *self, PlbBuffer *out);
+
+/* For the sources themselves: */
+
+/* @counter cannot be given, because reading the static @path failed with @error. */
+void plb_source_refuse (PlbSource *self, int counter, int error, const char *path);
+/* Opens and tries the static @path, and refuses all counters if that fails. Returns: a descriptor, or -1 */
+int plb_source_open (PlbSource *self, const char *path);
+/* Returns: whether @counter is wanted and available */
+bool plb_source_records (const PlbSource *self, int counter);
+/* Returns: the definition of @counter's track, for a source to amend */
+PlbTrackRecord plb_source_describe (const PlbSource *self, int counter);
+/* Adds the track of one core, zone or the like, under the counter's own track if it has one. */
+PlbSinkTrack *plb_source_add_instance (PlbSource *self, int counter, int instance, const char *label);

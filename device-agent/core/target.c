@@ -1,0 +1,149 @@
+#include "core/target.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define AWAIT_PERIOD_NS (10 * PLB_MS)
+#define THREADS_PERIOD_NS (50 * PLB_MS)
+#define PROCESSES_PERIOD_NS (100 * PLB_MS)
+
+bool
+plb_target_prepare (PlbTarget *self, PlbContext *context, PlbProblem *problem)
+{
+  const PlbRequestRecord *request = context->request;
+
+  self->context = context;
+  if (request->target == PLB_TARGET_SYSTEM)
+    return true;
+
+  if (request->target == PLB_TARGET_PROGRAM)
+    {
+      /* Orphans then come to the agent, which can still follow and account for them. */
+      prctl (PR_SET_CHILD_SUBREAPER, 1L, 0L, 0L, 0L);
+      if (!plb_child_hold (&self->program, request->command, request->environment, request->folder, problem))
+        return false;
+      context->program = &self->program;
+    }
+  context->family = &self->family;
+  context->threads = &self->threads;
+  return plb_family_init (&self->family, context->root, request, self->program.pid, problem);
+}
+
+bool
+plb_target_begin (PlbTarget *self, PlbProblem *problem)
+{
+  PlbContext *context = self->context;
+
+  context->start_ns = plb_now ();
+  if (context->family != NULL)
+    {
+      plb_threads_scan (&self->threads, &self->family, context->start_ns);
+      plb_family_begin (&self->family);
+    }
+  return context->program == NULL || plb_child_release (&self->program, problem);
+}
+
+void
+plb_target_scan (PlbTarget *self, int64_t now_ns)
+{
+  if (self->context->family == NULL)
+    return;
+
+  plb_family_scan (&self->family, now_ns);
+  plb_threads_scan (&self->threads, &self->family, now_ns);
+  if (self->threads.overflowed)
+    plb_sink_warn (self->context->sink, "too-many-threads",
+                   "Use fewer threads, or raise the limit on open files (ulimit -Hn).",
+                   "The target has more threads than the agent can follow, so some are not listed.");
+}
+
+int64_t
+plb_target_get_period (const PlbTarget *self)
+{
+  if (self->context->family != NULL && plb_family_is_awaited (&self->family))
+    return AWAIT_PERIOD_NS;
+  return self->threads.is_wanted ? THREADS_PERIOD_NS : PROCESSES_PERIOD_NS;
+}
+
+void
+plb_target_reap (PlbTarget *self)
+{
+  while (self->context->program != NULL)
+    {
+      siginfo_t dead = { 0 };
+      struct rusage usage;
+      int status;
+
+      if (waitid (P_ALL, 0, &dead, WEXITED | WNOHANG | WNOWAIT) != 0 || dead.si_pid == 0)
+        return;
+
+      /* A zombie's files still give its last totals. */
+      if (plb_family_find (&self->family, dead.si_pid) != NULL && !self->context->is_ending)
+        {
+          int64_t now = plb_now ();
+
+          plb_family_refresh (&self->family, now);
+          plb_threads_scan (&self->threads, &self->family, now);
+        }
+      if (wait4 (dead.si_pid, &status, 0, &usage) < 0)
+        return;
+
+      if (dead.si_pid == self->program.guard_pid)
+        self->program.guard_pid = 0;
+      else
+        plb_family_settle (&self->family, dead.si_pid, &usage);
+      if (dead.si_pid == self->program.pid)
+        {
+          self->program.reaped = true;
+          self->program.wait_status = status;
+        }
+    }
+}
+
+bool
+plb_target_has_ended (const PlbTarget *self)
+{
+  if (self->context->program != NULL)
+    return self->program.reaped;
+  return self->context->family != NULL && plb_family_has_ended (&self->family);
+}
+
+bool
+plb_target_signal (PlbTarget *self, int signal)
+{
+  if (self->context->program == NULL)
+    return false;
+
+  plb_family_scan (&self->family, plb_now ());
+  plb_child_signal (&self->program, signal);
+  /* Those that have left its process group. */
+  for (const PlbMember *member = self->family.members; member != NULL; member = member->next)
+    if (!member->has_ended && getpgid (member->pid) != self->program.pid)
+      kill (member->pid, signal);
+  return !self->program.reaped || self->family.n_threads > 0;
+}
+
+void
+plb_target_report_exit (const PlbTarget *self, int64_t time_ns, bool by_agent)
+{
+  int status = self->program.wait_status;
+  PlbExitRecord exit = { .time_ns = time_ns, .has_status = self->program.reaped, .by_agent = by_agent };
+
+  if (exit.has_status)
+    {
+      exit.signal = WIFSIGNALED (status) ? WTERMSIG (status) : 0;
+      exit.status = exit.signal != 0 ? 128 + exit.signal : WEXITSTATUS (status);
+    }
+  if (plb_target_has_ended (self))
+    plb_sink_record (self->context->sink, &(PlbRecord){ .kind = PLB_RECORD_EXIT, .exit = exit });
+}
+
+void
+plb_target_clear (PlbTarget *self)
+{
+  plb_threads_clear (&self->threads);
+  plb_family_clear (&self->family);
+  plb_child_clear (&self->program);
+}

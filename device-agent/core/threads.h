@@ -1,0 +1,49 @@
+/* The threads of a family's members, with the CPU time and context switches of each. */
+#pragma once
+
+#include "core/family.h"
+#include "core/perf.h"
+
+/* Keeps the agent's memory and descriptors bounded. */
+#define PLB_MAX_THREADS 4096
+
+typedef struct PlbThread PlbThread;
+
+struct PlbThread
+{
+  PlbThread *next;
+  int tid;
+  int pid;
+  char name[64];
+  int64_t cpu_ns;  /* since the first scan */
+  int64_t born_ns; /* the scan before the one that found it */
+  void *user_data;
+  /*< private >*/
+  uint64_t member;
+  int fd;
+  int64_t cpu_baseline_ns;
+  int64_t switches;
+  bool has_tail;
+  PlbPerfGroup tail;
+};
+
+typedef void (*PlbThreadFunc) (PlbThread *thread, int64_t now_ns, void *user_data);
+
+/* Begin with all zeros. */
+typedef struct
+{
+  PlbThread *list; /* by member, then by id */
+  bool is_wanted;
+  bool overflowed; /* some threads are not followed */
+  /* Nullable: called with a thread's last total, before it is freed. */
+  PlbThreadFunc on_end;
+  void *user_data;
+  int64_t scanned_ns;
+  /*< private >*/
+  size_t count;
+} PlbThreads;
+
+/* Follows the members that @family has now, and adds their switches to them. Does nothing unless the table is
+ * wanted, nor when repeated with the same time. */
+void plb_threads_scan (PlbThreads *self, PlbFamily *family, int64_t now_ns);
+void plb_threads_clear (PlbThreads *self);

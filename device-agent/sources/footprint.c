@@ -1,0 +1,93 @@
+/* The target's memory, threads and I/O, from the family's /proc files. */
+#include "sources/sources.h"
+
+#include <errno.h>
+
+enum
+{
+  RSS,
+  THREADS,
+  IO_READ,
+  IO_WRITE,
+};
+
+static const PlbCounterInfo counters[] = {
+  [RSS] = { "process.rss", PLB_TRACK_GAUGE, "bytes", N_ ("Resident Memory"),
+            N_ ("Memory of the target's processes that is in RAM. Pages they share count once for each.") },
+  [THREADS] = { "process.threads", PLB_TRACK_GAUGE, "", N_ ("Threads"),
+                N_ ("Threads in the target's processes, running or waiting.") },
+  [IO_READ]
+  = { "process.io_read", PLB_TRACK_ACCUMULATING, "bytes", N_ ("Data Read"),
+      N_ ("Data that the target read from files, pipes and devices, whether or not it was cached.") },
+  [IO_WRITE] = { "process.io_write", PLB_TRACK_ACCUMULATING, "bytes", N_ ("Data Written"),
+                 N_ ("Data that the target wrote to files, pipes and devices.") },
+};
+
+static void
+footprint_probe (PlbSource *source)
+{
+  static const char io_path[] = "/proc/self/io";
+  int fd = plb_source_open (source, "/proc/self/stat");
+
+  if (fd >= 0 && plb_file_take (plb_file_open (source->context->root, io_path), NULL) == NULL)
+    {
+      plb_source_refuse (source, IO_READ, errno, io_path);
+      plb_source_refuse (source, IO_WRITE, errno, io_path);
+    }
+  plb_close (&fd);
+}
+
+static void
+footprint_start (PlbSource *source)
+{
+  source->context->family->wants_io = source->tracks[IO_READ] != NULL || source->tracks[IO_WRITE] != NULL;
+}
+
+static void
+footprint_poll (PlbSource *source, int64_t now_ns)
+{
+  const PlbContext *context = source->context;
+  PlbFamily *family = context->family;
+  bool is_first = now_ns == context->start_ns;
+
+  plb_family_refresh (family, now_ns);
+  if (family->n_threads > 0)
+    plb_track_put_int (source->tracks[THREADS], now_ns, family->n_threads);
+  else
+    plb_track_put_gap (source->tracks[THREADS], now_ns);
+
+  /* A process reads 0 while its memory is being set up or torn down. */
+  if (family->rss_bytes > 0)
+    plb_track_put_int (source->tracks[RSS], now_ns, family->rss_bytes);
+  else
+    plb_track_put_gap (source->tracks[RSS], now_ns);
+
+  if (!family->io_denied)
+    {
+      plb_track_put_total (source->tracks[IO_READ], now_ns,
+                           is_first ? 0 : family->totals[PLB_USAGE_READ_BYTES]);
+      plb_track_put_total (source->tracks[IO_WRITE], now_ns,
+                           is_first ? 0 : family->totals[PLB_USAGE_WRITTEN_BYTES]);
+      return;
+    }
+
+  plb_track_put_gap (source->tracks[IO_READ], now_ns);
+  plb_track_put_gap (source->tracks[IO_WRITE], now_ns);
+  plb_sink_warn (context->sink, "counter-denied",
+                 context->request->target == PLB_TARGET_PACKAGE
+                     ? "Set android:debuggable=\"true\" in the app's manifest."
+                     : "Record as the target's own user, or as root.",
+                 "process.io_read and process.io_write have gaps: the target's /proc/PID/io may not be read "
+                 "by this user.");
+}
+
+const PlbSourceOps plb_footprint_source = {
+  .group = N_ ("Process"),
+  .counters = counters,
+  .n_counters = PLB_COUNT (counters),
+  .needs_target = true,
+  .min_period_ns = 20 * PLB_MS,
+  .probe = footprint_probe,
+  .start = footprint_start,
+  .poll = footprint_poll,
+};

@@ -1,0 +1,17 @@
+/* Every source. To add one, declare it here and list it in sources.c and meson.build. */
+#pragma once
+
+#include "core/source.h"
+
+extern const PlbSourceOps plb_activity_source;
+extern const PlbSourceOps plb_footprint_source;
+extern const PlbSourceOps plb_thread_source;
+extern const PlbSourceOps plb_cpu_source;
+extern const PlbSourceOps plb_frequency_source;
+extern const PlbSourceOps plb_memory_source;
+extern const PlbSourceOps plb_network_source;
+extern const PlbSourceOps plb_disk_source;
+extern const PlbSourceOps plb_thermal_source;
+extern const PlbSourceOps plb_battery_source;
+extern const PlbSourceOps plb_output_source;
+extern const PlbSourceOps plb_logcat_source;
