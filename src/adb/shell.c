@@ -137,6 +137,12 @@ plb_adb_shell_read (PlbAdbShell *self, void *buffer, gsize size, int timeout_ms,
         return count;
       if (self->header[0] == ID_EXIT)
         self->exit_status = *(guint8 *) buffer;
+      else if (wait_ms == 0 && self->stderr_text->len == MAX_STDERR)
+        {
+          /* A flood on stderr is no answer. */
+          plb_adb_fail_timed_out (error);
+          return -1;
+        }
       else if (self->header[0] == ID_STDERR)
         g_string_append_len (self->stderr_text, buffer,
                              MIN ((gsize) count, MAX_STDERR - self->stderr_text->len));

@@ -19,6 +19,14 @@ plb_adb_fail_protocol (GError **error)
 }
 
 gboolean
+plb_adb_fail_timed_out (GError **error)
+{
+  g_set_error_literal (error, PLB_ADB_ERROR, PLB_ADB_ERROR_TIMED_OUT,
+                       _ ("The adb server does not answer. Run “adb kill-server”, then try again."));
+  return FALSE;
+}
+
+gboolean
 plb_adb_fail_refused (GError **error, const char *reason)
 {
   g_autofree char *text = g_utf8_make_valid (reason, -1);
@@ -34,8 +42,7 @@ fail_transfer (GError **error, const GError *cause)
   if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     g_propagate_error (error, g_error_copy (cause));
   else if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_TIMED_OUT))
-    g_set_error_literal (error, PLB_ADB_ERROR, PLB_ADB_ERROR_TIMED_OUT,
-                         _ ("The adb server does not answer. Run “adb kill-server”, then try again."));
+    plb_adb_fail_timed_out (error);
   else
     g_set_error_literal (error, PLB_ADB_ERROR, PLB_ADB_ERROR_CLOSED,
                          _ ("The adb server closed the connection."));

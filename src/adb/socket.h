@@ -47,5 +47,7 @@ gboolean plb_adb_socket_request (GSocket *socket, const char *request, GCancella
 
 /* Sets @error to PLB_ADB_ERROR_PROTOCOL. Returns: FALSE */
 gboolean plb_adb_fail_protocol (GError **error);
+/* Sets @error to PLB_ADB_ERROR_TIMED_OUT. Returns: FALSE */
+gboolean plb_adb_fail_timed_out (GError **error);
 /* Sets @error to PLB_ADB_ERROR_REFUSED with the other side's @reason. Returns: FALSE */
 gboolean plb_adb_fail_refused (GError **error, const char *reason);

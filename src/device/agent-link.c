@@ -24,14 +24,15 @@ struct PlbAgentLink
 static gboolean
 send_record (PlbAgentLink *self, const PlbRecord *record, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->send_lock);
   PlbBuffer bytes = { 0 };
   gboolean sent;
 
+  g_mutex_lock (&self->send_lock);
   plb_record_write_chunk (&bytes, self->stream, self->n_sent++, record);
   if (bytes.failed)
     g_error ("out of memory");
   sent = plb_pipe_write (self->pipe, bytes.data, bytes.size, cancellable, error);
+  g_mutex_unlock (&self->send_lock);
   plb_buffer_clear (&bytes);
   return sent;
 }
@@ -100,12 +101,9 @@ fail_ended (PlbAgentLink *self, GError **error)
     g_string_printf (message, _ ("The agent could not start on %s (exit status %d)."), name, status);
   else
     g_string_printf (message, _ ("The agent on %s ended early (exit status %d)."), name, status);
+  if (*said != '\0')
+    g_string_append_printf (g_string_append_c (message, ' '), _ ("It said: “%s”."), said);
   g_string_append_c (message, ' ');
-
-  if (*said != '\0')
-    g_string_append_printf (message, _ ("It said: “%s”."), said);
-  if (*said != '\0')
-    g_string_append_c (message, ' ');
   g_string_append (message, self->has_header
                                 ? _ ("Check that the device has free memory and that nothing else ends the "
                                      "agent, then try again.")

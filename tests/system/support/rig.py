@@ -1,7 +1,5 @@
 """A real adb server and adbd, with a stand-in Android behind them (tests/rig/with-device).
 
-    from support.rig import rig  # noqa: F401
-
     def test_launch(rig):
         rig.cli.run("record", "--package", "com.acme.racer", "--duration", "1", "-o", "a.plumb")
         assert rig.commands("am", "start")[-1][-1] == "com.acme.racer/.Main"

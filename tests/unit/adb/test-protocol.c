@@ -127,6 +127,30 @@ test_silence_times_out (Fixture *fixture, gconstpointer unused)
   g_assert_error (error, PLB_ADB_ERROR, PLB_ADB_ERROR_TIMED_OUT);
 }
 
+static gpointer
+flood_stderr (gpointer client)
+{
+  static const guint8 packet[5 + 4096] = { 2, 0, 0x10 };
+
+  while (plb_adb_socket_write (client, packet, sizeof packet, NULL, NULL))
+    continue;
+  return NULL;
+}
+
+static void
+test_flood_times_out (Fixture *fixture, gconstpointer unused)
+{
+  PlbAdbShell *shell = open_shell (fixture);
+  GThread *server = g_thread_new (NULL, flood_stderr, fixture->client);
+  g_autoptr (GError) error = NULL;
+  char buffer[8];
+
+  g_assert_cmpint (plb_adb_shell_read (shell, buffer, sizeof buffer, 50, NULL, &error), ==, -1);
+  g_assert_error (error, PLB_ADB_ERROR, PLB_ADB_ERROR_TIMED_OUT);
+  plb_adb_shell_free (shell);
+  g_thread_join (server);
+}
+
 static void
 test_stdin_fits_old_buffers (Fixture *fixture, gconstpointer unused)
 {
@@ -184,6 +208,7 @@ main (int argc, char **argv)
   g_test_add ("/adb/shell/close-is-not-an-exit", Fixture, shell, set_up, test_close_is_not_an_exit,
               tear_down);
   g_test_add ("/adb/shell/silence-times-out", Fixture, shell, set_up, test_silence_times_out, tear_down);
+  g_test_add ("/adb/shell/flood-times-out", Fixture, shell, set_up, test_flood_times_out, tear_down);
   g_test_add ("/adb/shell/stdin-fits-old-buffers", Fixture, shell, set_up, test_stdin_fits_old_buffers,
               tear_down);
   g_test_add ("/adb/sync/refusal-midway-gives-reason", Fixture, "sync:", set_up,
