@@ -80,7 +80,7 @@ add_template (gpointer owner, const char *name_or_path)
   g_autoptr (GString) text = g_string_new (NULL);
   g_auto (GStrv) missing = NULL;
   guint n_added, n_missing;
-  GStrv before;
+  g_auto (GStrv) before = NULL;
 
   if (template == NULL)
     {
@@ -96,7 +96,10 @@ add_template (gpointer owner, const char *name_or_path)
   if (n_missing > 0)
     /* Translators: follows "Added 62 counters". */
     g_string_append_printf (text, ngettext ("; %u unavailable", "; %u unavailable", n_missing), n_missing);
-  offer_undo (self, text->str, before);
+  if (n_added > 0)
+    offer_undo (self, text->str, g_steal_pointer (&before));
+  else
+    plb_show_toast (self->toasts, text->str);
 }
 
 static void

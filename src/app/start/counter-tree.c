@@ -209,14 +209,18 @@ update_row (GtkTreeExpander *expander)
   else if (is_group)
     /* Translators: how many counters of a group are chosen. */
     remark = g_strdup_printf (_ ("%u of %u"), n_chosen, shown->len);
+  else if (offer->available)
+    remark = g_strdup (offer->unit);
   else
-    remark = g_strdup (offer->available ? offer->unit : offer->reason);
+    /* Of "Denied: needs root", the details pane has room for the rest. */
+    remark = g_strndup (offer->reason, strcspn (offer->reason, ":"));
 
   gtk_label_set_text (GTK_LABEL (title), name);
   gtk_widget_set_css_classes (title, (const char *[]){ is_group ? "heading" : NULL, NULL });
   if (n_available == 0)
     gtk_widget_add_css_class (title, "dim-label");
-  gtk_label_set_text (note, remark);
+  plb_label_show_text (note, remark[0] != '\0' ? remark : NULL);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (expander), is_group || offer->available ? NULL : offer->reason);
   gtk_accessible_update_property (GTK_ACCESSIBLE (gtk_widget_get_parent (GTK_WIDGET (expander))),
                                   GTK_ACCESSIBLE_PROPERTY_LABEL, name, GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                   remark, -1);
@@ -235,7 +239,8 @@ on_row_setup (PlbCounterTree *self, GtkListItem *item)
   GtkLabel *note = plb_list_label_new ("dim-label");
   GtkWidget *control;
 
-  g_object_set (note, "hexpand", TRUE, "xalign", 1.0f, "margin-end", 6, NULL);
+  gtk_widget_set_hexpand (GTK_WIDGET (title), TRUE);
+  gtk_widget_set_margin_end (GTK_WIDGET (note), 6);
   gtk_box_append (box, GTK_WIDGET (title));
   gtk_box_append (box, GTK_WIDGET (note));
   if (self->chosen_only)

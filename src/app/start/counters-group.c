@@ -170,11 +170,21 @@ list_templates (PlbCountersGroup *self)
 }
 
 static void
+on_counters_chosen (PlbCountersGroup *self, GStrv ids)
+{
+  g_auto (GStrv) before = self->set != NULL ? plb_counter_set_dup_ids (self->set) : NULL;
+
+  /* Looking and saving is no reason to leave the template. */
+  if (before == NULL || !g_strv_equal ((const char *const *) before, (const char *const *) ids))
+    use_own_counters (self, ids);
+}
+
+static void
 open_counter_dialog (PlbCountersGroup *self)
 {
   GtkWindow *dialog = plb_counter_dialog_new (plb_counter_set_get_offers (self->set), get_patterns (self));
 
-  g_signal_connect_object (dialog, "chosen", G_CALLBACK (use_own_counters), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (dialog, "chosen", G_CALLBACK (on_counters_chosen), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (dialog, "template-saved", G_CALLBACK (list_templates), self, G_CONNECT_SWAPPED);
   plb_present_over (dialog, self);
 }

@@ -7,7 +7,9 @@
 #include "app/start/widgets.h"
 #include "device/monitor.h"
 
-#define MAX_HEIGHT 216
+/* About two rows and four. */
+#define MIN_HEIGHT 136
+#define MAX_HEIGHT 220
 
 struct _PlbDeviceList
 {
@@ -174,6 +176,35 @@ on_devices_changed (PlbDeviceList *self, guint position, guint removed, guint ad
   choose (self);
 }
 
+static GtkSizeRequestMode
+get_request_mode (GtkWidget *widget)
+{
+  return GTK_SIZE_REQUEST_HEIGHT_FOR_WIDTH;
+}
+
+/* A scrolled window would measure the rows as if their remedies never wrapped. */
+static void
+measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum, int *natural,
+         int *minimum_baseline, int *natural_baseline)
+{
+  GtkWidget *scroller = adw_bin_get_child (ADW_BIN (widget));
+  int rows;
+
+  gtk_widget_measure (scroller, orientation, -1, minimum, natural, NULL, NULL);
+  if (orientation == GTK_ORIENTATION_HORIZONTAL)
+    return;
+  gtk_widget_measure (GTK_WIDGET (PLB_DEVICE_LIST (widget)->box), orientation, for_size, &rows, NULL, NULL,
+                      NULL);
+  *minimum = MAX (*minimum, MIN (rows, MIN_HEIGHT));
+  *natural = MAX (*minimum, MIN (rows, MAX_HEIGHT));
+}
+
+static void
+allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  gtk_widget_allocate (adw_bin_get_child (ADW_BIN (widget)), width, height, -1, NULL);
+}
+
 static void
 plb_device_list_dispose (GObject *object)
 {
@@ -210,9 +241,11 @@ plb_device_list_init (PlbDeviceList *self)
   gtk_widget_add_css_class (GTK_WIDGET (self), "card");
   gtk_widget_add_css_class (GTK_WIDGET (self), "device-list");
   gtk_widget_set_overflow (GTK_WIDGET (self), GTK_OVERFLOW_HIDDEN);
+  gtk_widget_set_layout_manager (GTK_WIDGET (self),
+                                 gtk_custom_layout_new (get_request_mode, measure, allocate));
   adw_bin_set_child (ADW_BIN (self),
                      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
-                                   "propagate-natural-height", TRUE, "max-content-height", MAX_HEIGHT,
+
                                    "child", self->box, NULL));
 }
 

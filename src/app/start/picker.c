@@ -51,7 +51,7 @@ on_row_bind (GtkListItemFactory *factory, GtkListItem *row)
     gtk_box_append (box, gtk_image_new_from_icon_name (item->icon));
   else
     {
-      /* Only a picture of the row's selection, so it needs no group to be round. */
+      /* Only a picture: the style sheet fills it when the row is selected. */
       GtkWidget *radio = g_object_new (ADW_TYPE_BIN, "css-name", "radio", "valign", GTK_ALIGN_CENTER,
                                        "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
 
@@ -79,27 +79,6 @@ on_row_bind (GtkListItemFactory *factory, GtkListItem *row)
     }
   gtk_list_item_set_child (row, GTK_WIDGET (box));
   plb_set_accessible_name (gtk_widget_get_parent (GTK_WIDGET (box)), name);
-}
-
-static void
-on_row_selected (GtkListItem *row)
-{
-  GtkWidget *box = gtk_list_item_get_child (row);
-  GtkWidget *mark = box != NULL ? gtk_widget_get_first_child (box) : NULL;
-
-  if (ADW_IS_BIN (mark))
-    {
-      gtk_widget_unset_state_flags (mark, GTK_STATE_FLAG_CHECKED);
-      if (gtk_list_item_get_selected (row))
-        gtk_widget_set_state_flags (mark, GTK_STATE_FLAG_CHECKED, FALSE);
-    }
-}
-
-static void
-on_row_setup (GtkListItemFactory *factory, GtkListItem *row)
-{
-  g_signal_connect (row, "notify::selected", G_CALLBACK (on_row_selected), NULL);
-  g_signal_connect (row, "notify::child", G_CALLBACK (on_row_selected), NULL);
 }
 
 static void
@@ -275,7 +254,6 @@ plb_picker_init (PlbPicker *self)
   self->selection = g_object_new (GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", store, NULL);
   g_signal_connect_object (self->selection, "selection-changed", G_CALLBACK (on_selected), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect (factory, "setup", G_CALLBACK (on_row_setup), NULL);
   g_signal_connect (factory, "bind", G_CALLBACK (on_row_bind), NULL);
   gtk_list_view_set_factory (self->list, factory);
   gtk_list_view_set_model (self->list, GTK_SELECTION_MODEL (self->selection));

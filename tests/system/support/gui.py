@@ -30,6 +30,7 @@ APP_ID = "org.plumbline.Plumbline"
 NO_NETWORK = ("unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
 SUPPRESSIONS = pathlib.Path(__file__).with_suffix(".supp")
 ENTRY = re.compile("^(text|entry)$")
+UNNAMED = re.compile(r"((Gtk|Adw|Plb)\w+)?$")
 COMPLAINT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:")
 # With no service folders, nothing of the developer's desktop can be activated.
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={path}</listen><auth>EXTERNAL</auth>
@@ -246,6 +247,18 @@ class Gui:
 
         return self.wait(first, f"a {state or 'visible'} {role or 'widget'} named {name!r}")
 
+    def windows(self, title):
+        return [window for window in self.app if window is not None and matches(title, window.name)]
+
+    @contextlib.contextmanager
+    def dialog(self, title):
+        """Gives a dialog the keyboard. The block must close it, and the keyboard then goes back."""
+        window = self.wait(lambda: self.windows(title), f"the window {title!r}")[0]
+        self.focus(window)
+        yield window
+        self.wait(lambda: not self.windows(title), f"the window {title!r} to close")
+        self.focus(self.windows(None)[-1])
+
     def wait_gone(self, role=None, name=None, within=None):
         self.wait(lambda: next(self.search(role, name, within), None) is None, f"{role} {name!r} to go")
 
@@ -253,7 +266,8 @@ class Gui:
         return [node.name for node in self.find_all("label", within=within)]
 
     def dump(self):
-        return "\n".join(f"{' ' * depth}{n.getRoleName()}: {n.name!r}" for n, depth in walk(self.app))
+        named = ((n, depth) for n, depth in walk(self.app) if not UNNAMED.match(n.name))
+        return "\n".join(f"{' ' * (depth // 2)}{n.getRoleName()}: {n.name!r}" for n, depth in named)
 
     def screenshot(self, name, window=None):
         """Saves the main window's part of the screen, or another window's, if pictures are wanted."""
@@ -272,7 +286,13 @@ class Gui:
 
     def click(self, role, name=None, within=None):
         """Presses a button or a switch through AT-SPI, once it is sensitive."""
-        assert self.find(role, name, within, state="sensitive").queryAction().doAction(0)
+
+        def actions():
+            # A menu button is two widgets of one name, and only the inner one can be pressed.
+            found = [n for n in self.search(role, name, within) if has_state(n, "sensitive")]
+            return [action for action in (n.queryAction() for n in found) if action.nActions > 0]
+
+        assert self.wait(actions, f"a sensitive {role} named {name!r}")[0].doAction(0)
 
     def set_text(self, name, text, within=None):
         self.find(ENTRY, name, within).queryEditableText().setTextContents(str(text))
@@ -343,10 +363,9 @@ class Gui:
     def start_capture(self, name):
         """Presses Start Capture and names the capture. Returns its path, if the location is the home."""
         self.click("push button", "Start Capture")
-        dialog = self.find(name="Name the Capture")
-        self.set_text("Name", name, dialog)
-        self.click("push button", "Start", dialog)
-        self.wait_gone(name="Name the Capture")
+        with self.dialog("Name the Capture") as dialog:
+            self.set_text("Name", name, dialog)
+            self.click("push button", "Start", dialog)
         return self.home / f"{name}.plumb"
 
     def record_program(self, program, *args, name="capture"):
