@@ -66,6 +66,15 @@ plb_counter_set_has (PlbCounterSet *self, const PlbCounterOffer *offer)
   return g_ptr_array_find (self->chosen, offer, NULL);
 }
 
+gboolean
+plb_counter_set_covers_system (PlbCounterSet *self)
+{
+  for (guint i = 0; i < self->chosen->len; i++)
+    if (!((PlbCounterOffer *) self->chosen->pdata[i])->needs_target)
+      return TRUE;
+  return FALSE;
+}
+
 GStrv
 plb_counter_set_dup_ids (PlbCounterSet *self)
 {

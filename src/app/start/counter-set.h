@@ -14,6 +14,8 @@ GPtrArray *plb_counter_set_get_offers (PlbCounterSet *self);
 
 guint plb_counter_set_get_size (PlbCounterSet *self);
 gboolean plb_counter_set_has (PlbCounterSet *self, const PlbCounterOffer *offer);
+/* Whether any of them can be recorded with no target. */
+gboolean plb_counter_set_covers_system (PlbCounterSet *self);
 /* Returns: (transfer full) */
 GStrv plb_counter_set_dup_ids (PlbCounterSet *self);
 

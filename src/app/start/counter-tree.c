@@ -233,7 +233,7 @@ update_row (GtkTreeExpander *expander)
 static void
 on_row_setup (PlbCounterTree *self, GtkListItem *item)
 {
-  GtkWidget *expander = g_object_new (GTK_TYPE_TREE_EXPANDER, "focusable", FALSE, NULL);
+  GtkWidget *expander = g_object_new (GTK_TYPE_TREE_EXPANDER, "can-focus", FALSE, NULL);
   GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6));
   GtkLabel *title = plb_list_label_new (NULL);
   GtkLabel *note = plb_list_label_new ("dim-label");
@@ -254,7 +254,6 @@ on_row_setup (PlbCounterTree *self, GtkListItem *item)
       control = gtk_check_button_new ();
       gtk_box_prepend (box, control);
     }
-  gtk_widget_set_focusable (control, FALSE);
   g_signal_connect (control, self->chosen_only ? "clicked" : "toggled", G_CALLBACK (on_control_used), self);
   g_signal_connect_object (self->set, "changed", G_CALLBACK (update_row), expander, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->filter, "changed", G_CALLBACK (update_row), expander, G_CONNECT_SWAPPED);

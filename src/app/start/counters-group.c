@@ -357,7 +357,7 @@ plb_counters_group_settle (PlbCountersGroup *self)
   self->edited = FALSE;
 }
 
-void
+const char *
 plb_counters_group_store (PlbCountersGroup *self, PlbConfig *config)
 {
   if (uses_own_counters (self))
@@ -373,6 +373,10 @@ plb_counters_group_store (PlbCountersGroup *self, PlbConfig *config)
       config->rate_hz = self->rate_hz != 0 ? self->rate_hz : config->rate_hz;
       config->duration_ns = self->duration_ns;
     }
+
+  if (config->target == PLB_TARGET_SYSTEM && self->set != NULL && !plb_counter_set_covers_system (self->set))
+    return _ ("Choose some counters of the system, or a target for these");
+  return NULL;
 }
 
 void

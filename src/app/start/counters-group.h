@@ -19,8 +19,9 @@ void plb_counters_group_load (PlbCountersGroup *self, const PlbConfig *config);
 void plb_counters_group_suggest (PlbCountersGroup *self, const PlbConfig *config);
 /* Notes that a capture has used the user's changes. */
 void plb_counters_group_settle (PlbCountersGroup *self);
-/* Sets the templates, the counters, the rate and the duration. */
-void plb_counters_group_store (PlbCountersGroup *self, PlbConfig *config);
+/* Sets the templates, the counters, the rate and the duration of @config, whose target is set.
+ * Returns: (nullable): what the user must do first */
+const char *plb_counters_group_store (PlbCountersGroup *self, PlbConfig *config);
 
 /* Adds what the user should know before starting: a few words to @summaries, paragraphs to @details. */
 void plb_counters_group_explain (PlbCountersGroup *self, GString *summaries, GString *details);

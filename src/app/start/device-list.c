@@ -103,7 +103,7 @@ insert_row (PlbDeviceList *self, PlbDevice *device, guint position)
 {
   AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title-lines", 1, NULL);
   GtkWidget *radio = g_object_new (GTK_TYPE_CHECK_BUTTON, "group", self->nobody, "valign", GTK_ALIGN_CENTER,
-                                   "focusable", FALSE, "accessible-role", GTK_ACCESSIBLE_ROLE_RADIO, NULL);
+                                   "can-focus", FALSE, "accessible-role", GTK_ACCESSIBLE_ROLE_RADIO, NULL);
   const char *remedy = plb_device_get_remedy (device);
   const char *subtitle = remedy != NULL ? remedy : plb_device_get_route (device);
 

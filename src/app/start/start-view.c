@@ -144,13 +144,14 @@ dup_config (PlbStartView *self, char **out_obstacle)
 
   config->device = g_strdup (self->device_id);
   config->target = get_kind (self);
-  plb_counters_group_store (self->counters, config);
   if (chosen == NULL)
     obstacle = _ ("Reconnect the device, or choose another");
   else if (self->device == NULL)
     obstacle = _ ("The device is not ready");
   else
     obstacle = store_target (self, config);
+  if (obstacle == NULL)
+    obstacle = plb_counters_group_store (self->counters, config);
   if (obstacle == NULL && !plb_config_check (config, &error))
     obstacle = error->message;
 
