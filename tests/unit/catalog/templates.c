@@ -48,7 +48,7 @@ test_saved_template_loads_by_name (void)
 
   g_autoptr (PlbTemplate) template = plb_template_load ("my-gpu-set", NULL);
   g_assert_cmpstr (template->title, ==, "My \"GPU\"/Set");
-  g_assert_cmpstrv (template->counters, counters);
+  g_assert_true (g_strv_equal ((const char *const *) template->counters, counters));
 }
 
 static void
