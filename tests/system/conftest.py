@@ -6,6 +6,7 @@ import tempfile
 
 import pytest
 from support.cli import Cli
+from support.rig import rig  # noqa: F401
 
 
 @pytest.fixture
