@@ -14,15 +14,15 @@ static const PlbColumn columns[] = {
 static char *
 dup_title (PlbCapture *capture, const PlbTrack *track)
 {
-  PlbOwner owner;
+  const char *label = plb_capture_get_label (capture, track);
 
   if (!track->has_instance)
     return g_strdup (track->title);
-  if (plb_capture_get_owner (capture, track->owner, &owner) && *owner.name != '\0')
-    return g_strdup_printf ("%s: %s (%d)", track->title, owner.name, owner.tid != 0 ? owner.tid : owner.pid);
-  if (*track->label != '\0')
-    return g_strdup_printf ("%s: %s", track->title, track->label);
-  return g_strdup_printf ("%s: %" G_GINT64_FORMAT, track->title, track->instance);
+  if (*label == '\0')
+    return g_strdup_printf ("%s: %" G_GINT64_FORMAT, track->title, track->instance);
+  if (track->owner != 0)
+    return g_strdup_printf ("%s: %s (%" G_GINT64_FORMAT ")", track->title, label, track->instance);
+  return g_strdup_printf ("%s: %s", track->title, label);
 }
 
 static void

@@ -230,6 +230,16 @@ plb_capture_get_owner (PlbCapture *self, guint64 owner, PlbOwner *out_owner)
   return TRUE;
 }
 
+const char *
+plb_capture_get_label (PlbCapture *self, const PlbTrack *track)
+{
+  PlbOwner owner;
+
+  if (track->has_instance && plb_capture_get_owner (self, track->owner, &owner) && *owner.name != '\0')
+    return owner.name;
+  return track->label;
+}
+
 guint64
 plb_capture_count (PlbCapture *self, const PlbTrack *track)
 {

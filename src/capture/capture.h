@@ -132,6 +132,8 @@ GArray *plb_capture_dup_losses (PlbCapture *self, const PlbTrack *track);
 /* Returns: (nullable): the first track with this id */
 const PlbTrack *plb_capture_find_track (PlbCapture *self, const char *id);
 gboolean plb_capture_get_owner (PlbCapture *self, guint64 owner, PlbOwner *out_owner);
+/* Returns: what tells an instance from the others: its owner's latest name, else its label */
+const char *plb_capture_get_label (PlbCapture *self, const PlbTrack *track);
 /* Returns: how many points, slices, samples or lines @track holds */
 guint64 plb_capture_count (PlbCapture *self, const PlbTrack *track);
 

@@ -65,13 +65,14 @@ add_lists (JsonBuilder *builder, PlbCapture *capture)
   for (guint i = 0; i < tracks->len; i++)
     {
       const PlbTrack *track = tracks->pdata[i];
+      const char *label = plb_capture_get_label (capture, track);
 
       json_builder_begin_object (builder);
       plb_json_add_string (builder, "id", track->id);
       plb_json_add_string (builder, "title", track->title);
       plb_json_add_string (builder, "kind", name_kind (track));
       plb_json_add_integer (builder, "count", (gint64) plb_capture_count (capture, track));
-      plb_json_add_string (builder, "label", *track->label != '\0' ? track->label : NULL);
+      plb_json_add_string (builder, "label", *label != '\0' ? label : NULL);
       json_builder_end_object (builder);
     }
   json_builder_end_array (builder);
@@ -169,7 +170,7 @@ print_text (PlbCapture *capture)
       const PlbTrack *track = tracks->pdata[i];
       g_autofree char *count = g_strdup_printf ("%" G_GUINT64_FORMAT, plb_capture_count (capture, track));
 
-      plb_grid_add_row (grid, track->id, count, track->title, track->label);
+      plb_grid_add_row (grid, track->id, count, track->title, plb_capture_get_label (capture, track));
     }
   putchar ('\n');
   plb_grid_print (grid);

@@ -67,6 +67,7 @@ def test_info_has_the_contracts_fields(cli):
     assert target.items() <= info["target"].items()
     tracks = {(track["id"], track["kind"], track["count"]) for track in info["tracks"]}
     assert {("cpu.usage[3]", "counter", 50), ("work", "slices", 4), ("log.logcat", "log", 2)} <= tracks
+    assert "Loader" in [track.get("label") for track in info["tracks"]]
     assert info["warnings"][0] == {"code": "perf-denied", "message": "Denied.", "fix": "Allow it."}
 
 
