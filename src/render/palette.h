@@ -1,0 +1,33 @@
+/* The colours of charts. */
+#pragma once
+
+#include <cairo.h>
+#include <glib.h>
+
+#define PLB_N_SERIES_COLORS 6
+
+/* Opaque: 0xRRGGBB. */
+typedef guint32 PlbColor;
+
+typedef struct
+{
+  PlbColor ground;
+  PlbColor text;
+  PlbColor secondary_text;
+  PlbColor grid;
+  PlbColor band; /* behind a group's header */
+  PlbColor accent;
+  const PlbColor *series; /* PLB_N_SERIES_COLORS of them */
+  int line_width;
+} PlbPalette;
+
+/* Takes the theme's colours; the series follow how dark @ground is. */
+PlbPalette plb_palette_for (PlbColor ground, PlbColor text, PlbColor accent, gboolean high_contrast);
+/* Returns: the index of the colour for a chart that shows @counter alone */
+guint plb_palette_index_for_counter (const char *counter);
+
+/* Returns: @over, at an opacity of @percent, on @under */
+PlbColor plb_color_mix (PlbColor under, PlbColor over, guint percent);
+/* Returns: viridis, from 0 to 1 */
+PlbColor plb_color_heat (double fraction);
+void plb_color_use (cairo_t *cr, PlbColor color);
