@@ -3,6 +3,4 @@ app_resources = gnome.compile_resources('plumbline-resources', 'plumbline.gresou
   c_name: 'plb',
 )
 
-if fs.exists('start/meson.build')
-  subdir('start')
-endif
+subdir('start')

@@ -1,17 +1,31 @@
-if not fs.exists('start/meson.build')
-  subdir_done()
-endif
 subdir('start')
-
-app_layers = []
-foreach layer : ['capture', 'catalog', 'device', 'analysis', 'record', 'render']
-  app_layers += get_variable(layer + '_dep', [])
-endforeach
 
 app_sources = files(
   'application.c',
+  'capture/capture-tab.c',
+  'capture/capture-view.c',
+  'capture/document.c',
+  'capture/log-window.c',
+  'capture/notices.c',
+  'capture/opening-view.c',
+  'capture/setup-view.c',
+  'capture/timeline-input.c',
+  'capture/timeline-view.c',
+  'capture/warning-list.c',
+  'details/details-panel.c',
+  'details/places.c',
+  'details/row-order.c',
+  'details/table-view.c',
+  'header.c',
+  'library/entry.c',
+  'library/file-actions.c',
+  'library/library.c',
+  'library/sidebar-row.c',
+  'library/sidebar.c',
   'main.c',
+  'messages.c',
   'settings.c',
+  'window-actions.c',
   'window.c',
 )
 
@@ -24,7 +38,7 @@ executable('plumbline', app_sources, start_sources, app_resources, start_resourc
     '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
   ],
   include_directories: includes,
-  dependencies: [adwaita_dep, gio_dep, math_dep] + app_layers,
-  link_depends: get_variable('app_schemas', []),
+  dependencies: [adwaita_dep, analysis_dep, record_dep, render_dep],
+  link_depends: app_schemas,
   install: true,
 )

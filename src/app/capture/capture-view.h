@@ -1,0 +1,17 @@
+/* A capture's timeline with its tools, the details below it, and a bar when something went wrong. */
+#pragma once
+
+#include <adwaita.h>
+
+#include "app/capture/document.h"
+
+#define PLB_TYPE_CAPTURE_VIEW (plb_capture_view_get_type ())
+G_DECLARE_FINAL_TYPE (PlbCaptureView, plb_capture_view, PLB, CAPTURE_VIEW, GtkBox)
+
+/* @document must be live or ready. Returns: (transfer floating) */
+PlbCaptureView *plb_capture_view_new (PlbDocument *document);
+
+/* Goes to the details' search if the focus is among them, and otherwise to the track filter. */
+void plb_capture_view_focus_search (PlbCaptureView *self);
+void plb_capture_view_toggle_details (PlbCaptureView *self);
+void plb_capture_view_fit (PlbCaptureView *self);
