@@ -9,6 +9,8 @@
 #define MILLISECOND 1000000
 #define SECOND 1000000000
 #define DEGREES_STEP 10
+/* A busy core reads a little over 100% now and then, which should not halve its chart. */
+#define PERCENT_SLACK 1.02
 /* Keeps rounding up finite. */
 #define LARGEST_VALUE 1e300
 
@@ -89,7 +91,8 @@ plb_axis_for (const PlbTrack *track, double min, double max)
         return self;
     }
 
-  max = MAX (max, full_scale (track));
+  if (full_scale (track) > 0)
+    max = MAX (max / PERCENT_SLACK, full_scale (track));
   self.bottom = isnormal (min / divisor) && min < 0 ? -round_up (-min / divisor) * divisor : 0;
   self.top = isnormal (max / divisor) && max > 0 ? round_up (max / divisor) * divisor : 0;
   if (self.top <= self.bottom)

@@ -192,10 +192,32 @@ measure_extremes (const PlbTimeline *self, const PlbChart *chart, PlbRange range
   return extremes;
 }
 
+/* One point of a rate can be many times its neighbours', and an axis that held it would flatten all else. So
+ * the axis holds the mean line, and such an envelope runs into the top edge. */
+static Extremes
+measure_mean_line (const PlbTimeline *self, const PlbChart *chart, PlbRange range)
+{
+  guint n_columns = plb_layout_get_plot_width (&self->layout);
+  g_autofree PlbStats *columns = g_new (PlbStats, n_columns);
+  Extremes extremes = { INFINITY, -INFINITY };
+
+  for (guint i = 0; i < chart->series->len; i++)
+    {
+      plb_capture_measure_columns (self->capture, plb_chart_get_series (chart, i)->track, range.start_ns,
+                                   range.end_ns, n_columns, columns);
+      for (guint x = 0; x < n_columns; x++)
+        if (plb_stats_are_known (&columns[x]))
+          extremes = (Extremes){ MIN (extremes.min, columns[x].mean), MAX (extremes.max, columns[x].mean) };
+    }
+  return extremes;
+}
+
 PlbAxis
 plb_timeline_get_axis (PlbTimeline *self, const PlbChart *chart)
 {
-  Extremes extremes = measure_extremes (self, chart, plb_timeline_get_range (self));
+  PlbRange range = plb_timeline_get_range (self);
+  Extremes extremes = chart->track->kind == PLB_TRACK_ACCUMULATING ? measure_mean_line (self, chart, range)
+                                                                   : measure_extremes (self, chart, range);
 
   if (self->viewport.live)
     {

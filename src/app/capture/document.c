@@ -277,9 +277,9 @@ plb_document_dup_summary (PlbDocument *self)
   add_part (summary, plb_document_get_device_name (self));
   if (self->state == PLB_DOCUMENT_READY || plb_document_is_live (self))
     {
+      guint64 bytes = self->recorder != NULL ? plb_recorder_get_size (self->recorder) : self->file_size;
       g_autofree char *duration = plb_format_duration (plb_capture_get_info (self->capture).duration_ns);
-      g_autofree char *size
-          = g_format_size (self->recorder != NULL ? plb_recorder_get_size (self->recorder) : self->file_size);
+      g_autofree char *size = plb_format_value ("bytes", FALSE, (double) bytes);
 
       add_part (summary, plb_capture_get_note (self->capture, PLB_NOTE_TARGET_NAME));
       add_part (summary, duration);

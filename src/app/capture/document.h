@@ -50,5 +50,5 @@ const GError *plb_document_get_error (PlbDocument *self);
 /* Returns: "" when unknown */
 const char *plb_document_get_device_name (PlbDocument *self);
 
-/* Returns: (transfer full): "Pixel 8 · com.acme.racer · 31.2 s · 1.20 MB" */
+/* Returns: (transfer full): "Pixel 8 · com.acme.racer · 31.2 s · 1.20 MiB" */
 char *plb_document_dup_summary (PlbDocument *self);

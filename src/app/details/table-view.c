@@ -116,6 +116,19 @@ on_sorter_changed (PlbTableView *self, GtkSorterChange change, GtkSorter *sorter
   g_signal_emit (self, sort_changed_signal, 0);
 }
 
+/* GTK has no call to align a title. The newest is the last child of the view's first. */
+static void
+align_last_title (PlbTableView *self)
+{
+  GtkWidget *title = gtk_widget_get_last_child (gtk_widget_get_first_child (GTK_WIDGET (self->columns)));
+  GtkWidget *content = title != NULL ? gtk_widget_get_first_child (title) : NULL;
+
+  if (content == NULL)
+    return;
+  /* This also puts the sort arrow before the words. */
+  gtk_widget_set_direction (content, GTK_TEXT_DIR_RTL);
+}
+
 static void
 add_column (PlbTableView *self, guint index, gboolean expand)
 {
@@ -130,6 +143,8 @@ add_column (PlbTableView *self, guint index, gboolean expand)
   column = gtk_column_view_column_new (_ (plb_table_get_column (self->table, index)->title), factory);
   g_object_set (column, "sorter", sorter, "resizable", TRUE, "expand", expand, NULL);
   gtk_column_view_append_column (self->columns, column);
+  if (plb_table_get_column (self->table, index)->type != PLB_COLUMN_TEXT)
+    align_last_title (self);
 }
 
 /* The last text column takes the spare width. */
@@ -251,6 +266,7 @@ plb_table_view_init (PlbTableView *self)
   selection = GTK_SELECTION_MODEL (gtk_multi_selection_new (G_LIST_MODEL (self->places)));
   self->columns = GTK_COLUMN_VIEW (gtk_column_view_new (selection));
   gtk_column_view_set_reorderable (self->columns, FALSE);
+  gtk_column_view_set_show_row_separators (self->columns, TRUE);
   gtk_widget_add_css_class (GTK_WIDGET (self->columns), "data-table");
   g_signal_connect_swapped (gtk_column_view_get_sorter (self->columns), "changed",
                             G_CALLBACK (on_sorter_changed), self);
