@@ -3,11 +3,11 @@
   <gresource prefix="/org/plumbline/Plumbline">
     <file>capture-view.ui</file>
     <file>details-panel.ui</file>
-    <file>gtk/help-overlay.ui</file>
     <file>header.ui</file>
     <file>log-window.ui</file>
     <file>opening-view.ui</file>
     <file>setup-view.ui</file>
+    <file>shortcuts.ui</file>
     <file>sidebar-row.ui</file>
     <file>sidebar.ui</file>
     <file>style.css</file>

@@ -27,6 +27,7 @@ static const struct
   { "win.search", { "<Control>f" } },
   { "win.sidebar", { "F9" } },
   { "win.zoom-fit", { "<Control>0", "<Control>KP_0" } },
+  { "win.shortcuts", { "<Control>question" } },
   { "win.details", { "<Control>j" } },
   { "win.start-or-stop", { "<Control>Return", "<Control>KP_Enter" } },
   { "win.capture-again", { "<Control>r" } },

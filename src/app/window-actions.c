@@ -180,6 +180,16 @@ trash_capture (PlbWindow *self)
                   plb_document_get_file (plb_window_get_document (self)));
 }
 
+/* Made on demand, unlike GTK's help overlay: GTK 4.8 can crash when a screen reader asks for a window that
+ * has just closed while a hidden one exists. */
+static void
+show_shortcuts (PlbWindow *self)
+{
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/org/plumbline/Plumbline/shortcuts.ui");
+
+  plb_present_over (gtk_builder_get_object (builder, "shortcuts"), self);
+}
+
 /* Sets of what the selected tab can be. */
 #define IN(state) (1u << (PLB_DOCUMENT_##state))
 #define ON_START (1u << 31)
@@ -195,6 +205,7 @@ static const struct
   { "new-capture", go_to_start, ALWAYS },
   { "open", choose_file, ALWAYS },
   { "search", search, ALWAYS },
+  { "shortcuts", show_shortcuts, ALWAYS },
   { "close-tab", close_tab, ~ON_START },
   { "back", go_back, IN (SETTING_UP) | IN (SETUP_FAILED) },
   { "retry", retry, IN (SETUP_FAILED) },

@@ -14,6 +14,7 @@ struct _PlbWindow
   PlbHeader *header;
   AdwFlap *flap;
   PlbSidebar *sidebar;
+  GtkWidget *tab_bar;
   AdwTabView *tabs;
 
   PlbStartView *start;

@@ -100,6 +100,13 @@ on_tab_selected (PlbWindow *self)
     gtk_widget_grab_focus (adw_bin_get_child (ADW_BIN (tab_of (page))));
 }
 
+/* By itself the bar would show for Start alone, since that is pinned. */
+static void
+on_tab_count_changed (PlbWindow *self)
+{
+  gtk_widget_set_visible (self->tab_bar, adw_tab_view_get_n_pages (self->tabs) > 1);
+}
+
 static void
 on_reveal_clicked (PlbWindow *self, AdwToast *toast)
 {
@@ -320,7 +327,9 @@ plb_window_class_init (PlbWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PlbWindow, header);
   gtk_widget_class_bind_template_child (widget_class, PlbWindow, flap);
   gtk_widget_class_bind_template_child (widget_class, PlbWindow, sidebar);
+  gtk_widget_class_bind_template_child (widget_class, PlbWindow, tab_bar);
   gtk_widget_class_bind_template_child (widget_class, PlbWindow, tabs);
+  gtk_widget_class_bind_template_callback (widget_class, on_tab_count_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_tab_selected);
   gtk_widget_class_bind_template_callback (widget_class, on_close_tab);
   gtk_widget_class_bind_template_callback (widget_class, on_sidebar_toggled);

@@ -2,6 +2,7 @@
 
 #include "app/messages.h"
 
+#define TEXT_CHARS 48
 #define SHOWN_CAPTURE "plb-shown-capture"
 
 static void
@@ -10,7 +11,8 @@ append_text (GtkWidget *box, const char *text, const char *css_class)
   GtkWidget *label = plb_paragraph_new (text, css_class);
 
   /* Fixes hold commands to copy. Without focus the label does not select itself on opening. */
-  g_object_set (label, "selectable", TRUE, "focusable", FALSE, "visible", text[0] != '\0', NULL);
+  g_object_set (label, "selectable", TRUE, "focusable", FALSE, "hexpand", TRUE, "max-width-chars", TEXT_CHARS,
+                "visible", text[0] != '\0', NULL);
   gtk_box_append (GTK_BOX (box), label);
 }
 
