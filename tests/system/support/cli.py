@@ -22,6 +22,8 @@ class Cli:
         self.folder = folder
         self.env = {**os.environ, "XDG_CONFIG_HOME": str(folder / "config"), "LC_ALL": "C.UTF-8"}
         self.env.pop("ANDROID_SERIAL", None)
+        # Not an address, so that no test outside the rig can reach or start an adb server.
+        self.env["ADB_SERVER_SOCKET"] = "none"
 
     def start(self, *args, wrapper=(), env=None):
         return subprocess.Popen(
