@@ -13,27 +13,9 @@
 #define refuse(error, ...) (g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, __VA_ARGS__), NULL)
 
 GStrv
-plb_field_split_words (const char *text, GError **error)
-{
-  g_autofree char *masked = g_strdelimit (g_strdup (text), "#", '\xff');
-  g_autoptr (GError) cause = NULL;
-  GStrv words = NULL;
-
-  if (g_shell_parse_argv (masked, NULL, &words, &cause))
-    {
-      for (char **word = words; *word != NULL; word++)
-        g_strdelimit (*word, "\xff", '#');
-      return words;
-    }
-  if (g_error_matches (cause, G_SHELL_ERROR, G_SHELL_ERROR_EMPTY_STRING))
-    return g_new0 (char *, 1);
-  return refuse (error, _ ("The text ends inside a quote or after a backslash. Close the quote."));
-}
-
-GStrv
 plb_field_split_environment (const char *text, GError **error)
 {
-  g_auto (GStrv) words = plb_field_split_words (text, error);
+  g_auto (GStrv) words = plb_adb_split (text, error);
 
   for (gsize i = 0; words != NULL && words[i] != NULL; i++)
     if (words[i][0] == '=' || strchr (words[i], '=') == NULL)

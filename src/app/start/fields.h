@@ -6,9 +6,7 @@
 
 #define PLB_CAPTURE_SUFFIX ".plumb"
 
-/* Splits as a shell would, with no expansion and no comments. Returns: (nullable): perhaps no words */
-GStrv plb_field_split_words (const char *text, GError **error);
-/* As plb_field_split_words(), but each word must be NAME=VALUE. */
+/* Splits as a shell would, with no expansion; each word must be NAME=VALUE. Returns: (nullable) */
 GStrv plb_field_split_environment (const char *text, GError **error);
 
 /* Fails with G_IO_ERROR_PERMISSION_DENIED when the folder is at fault, not the name.

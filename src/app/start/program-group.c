@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "adb/shell.h"
 #include "app/start/browse-dialog.h"
 #include "app/start/fields.h"
 #include "app/start/widgets.h"
@@ -36,7 +37,7 @@ on_edited (PlbProgramGroup *self)
 
   g_strfreev (self->argument_words);
   g_strfreev (self->variables);
-  self->argument_words = plb_field_split_words (gtk_editable_get_text (self->arguments), &error);
+  self->argument_words = plb_adb_split (gtk_editable_get_text (self->arguments), &error);
   self->variables = plb_field_split_environment (gtk_editable_get_text (self->environment),
                                                  error == NULL ? &error : NULL);
   plb_field_set_invalid (self->arguments, self->argument_words == NULL);

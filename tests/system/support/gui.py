@@ -18,6 +18,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 
 import pyatspi
@@ -36,6 +37,18 @@ COMPLAINT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={path}</listen><auth>EXTERNAL</auth>
 <policy context="default"><allow user="*"/><allow own="*"/>
 <allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>"""
+
+READ_CLIPBOARD = """
+import gi
+gi.require_version("Gtk", "4.0")
+from gi.repository import Gdk, GLib, Gtk
+Gtk.init()
+clipboard, results = Gdk.Display.get_default().get_clipboard(), []
+clipboard.read_text_async(None, lambda _, result: results.append(result))
+while not results:
+    GLib.MainContext.default().iteration(True)
+print(clipboard.read_text_finish(results[0]), end="")
+"""
 
 
 def end(process):
@@ -265,6 +278,14 @@ class Gui:
     def labels(self, within=None):
         return [node.name for node in self.find_all("label", within=within)]
 
+    def focused(self):
+        """Returns the widget that has the keyboard, or for an entry row, None."""
+        return next((node for node, _ in walk(self.app) if has_state(node, "focused")), None)
+
+    def clipboard(self):
+        command, env = [sys.executable, "-c", READ_CLIPBOARD], {**self.env, "GTK_A11Y": "none"}
+        return subprocess.run(command, env=env, check=True, capture_output=True, text=True, timeout=60).stdout
+
     def dump(self):
         named = ((n, depth) for n, depth in walk(self.app) if not UNNAMED.match(n.name))
         return "\n".join(f"{' ' * (depth // 2)}{n.getRoleName()}: {n.name!r}" for n, depth in named)
@@ -296,6 +317,9 @@ class Gui:
 
     def set_text(self, name, text, within=None):
         self.find(ENTRY, name, within).queryEditableText().setTextContents(str(text))
+
+    def wait_text(self, name, text, within=None):
+        self.wait(lambda: text_of(self.find(ENTRY, name, within)) == str(text), f"{text!r} in {name}")
 
     def xdotool(self, *args, check=True):
         command = ["xdotool", *map(str, args)]
@@ -367,6 +391,23 @@ class Gui:
             self.set_text("Name", name, dialog)
             self.click("push button", "Start", dialog)
         return self.home / f"{name}.plumb"
+
+    def choose_app(self, package):
+        """Clicks an application's row, which must be in sight."""
+        self.tap(self.find("label", package, self.find("list", "Applications")))
+        self.find("list item", re.compile(f"^{re.escape(package)}(,|$)"), state="selected")
+
+    def wait_blocked(self, reason):
+        """Waits for the action bar to say why Start Capture is insensitive."""
+        self.find("label", reason)
+        assert not has_state(self.find("push button", "Start Capture"), "sensitive")
+
+    def copy_command(self):
+        """Returns the options of `plumbline-cli record` that the Start view's fields amount to."""
+        self.click("push button", "Copy as Command")
+        words = shlex.split(self.clipboard())
+        assert words[:2] == ["plumbline-cli", "record"]
+        return words[2:]
 
     def record_program(self, program, *args, name="capture"):
         """Starts a capture of a program on the chosen device. Returns the capture's path."""

@@ -1,0 +1,15 @@
+if not adwaita_dep.found()
+  subdir_done()
+endif
+
+start_logic_dep = declare_dependency(
+  link_with: static_library('start-logic', start_logic_sources,
+    include_directories: includes,
+    dependencies: [gio_dep, catalog_dep, device_dep],
+  ),
+  dependencies: [catalog_dep, device_dep],
+)
+
+foreach name : ['ask', 'choices', 'counter-set', 'fields']
+  unit_tests += {'app-' + name: {'sources': files(name + '.c'), 'dependencies': [start_logic_dep]}}
+endforeach
