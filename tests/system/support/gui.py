@@ -22,8 +22,9 @@ import sys
 import tempfile
 
 import pyatspi
-from gi.repository import Gio, GLib
+from gi.repository import GLib
 from support import paths
+from support.atspi_tree import connect, survey
 from support.cli import wait_until
 
 APP_ID = "org.plumbline.Plumbline"
@@ -68,8 +69,7 @@ def start_bus(folder, cleanup):
 
 
 def call(address, name, path, interface, method, arguments):
-    flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION
-    bus = Gio.DBusConnection.new_for_address_sync(address, flags)
+    bus = connect(address)
     try:
         return bus.call_sync(name, path, interface, method, arguments, None, 0, 30000).unpack()
     finally:
@@ -193,7 +193,8 @@ class Gui:
                 lambda: next((a for a in pyatspi.Registry.getDesktop(0) if a and a not in others), None),
                 "the app to start",
             )
-            self.focus(self.find("frame"))
+            self.window = self.wait(lambda: self.windows(None), "the window")[0]
+            self.focus(self.window)
             self.cleanup = cleanup.pop_all()
         return self
 
@@ -245,9 +246,12 @@ class Gui:
             raise
 
     def search(self, role, name, within):
-        for node, _ in walk(self.app if within is None else within):
-            if matches(name, node.name) and matches(role, node.getRoleName()):
-                yield node
+        for entry in survey(self.app if within is None else within):
+            if matches(name, entry.name):
+                if (node := entry.node()) is None:
+                    raise GLib.Error(f"{entry.name!r} moved during the search")
+                if matches(role, node.getRoleName()):
+                    yield node
 
     def find_all(self, role=None, name=None, within=None):
         """Returns what is there now, which may be nothing."""
@@ -278,17 +282,13 @@ class Gui:
     def labels(self, within=None):
         return [node.name for node in self.find_all("label", within=within)]
 
-    def focused(self):
-        """Returns the widget that has the keyboard, or for an entry row, None."""
-        return next((node for node, _ in walk(self.app) if has_state(node, "focused")), None)
-
     def clipboard(self):
         command, env = [sys.executable, "-c", READ_CLIPBOARD], {**self.env, "GTK_A11Y": "none"}
         return subprocess.run(command, env=env, check=True, capture_output=True, text=True, timeout=60).stdout
 
     def dump(self):
-        named = ((n, depth) for n, depth in walk(self.app) if not UNNAMED.match(n.name))
-        return "\n".join(f"{' ' * (depth // 2)}{n.getRoleName()}: {n.name!r}" for n, depth in named)
+        named = (entry for entry in survey(self.app) if not UNNAMED.match(entry.name))
+        return "\n".join(f"{' ' * (entry.depth // 2)}{entry.name!r}" for entry in named)
 
     def screenshot(self, name, window=None):
         """Saves the main window's part of the screen, or another window's, if pictures are wanted."""
@@ -297,7 +297,7 @@ class Gui:
         os.makedirs(folder, exist_ok=True)
         crop = []
         if self.process.poll() is None:
-            place = self.geometry(window or self.find("frame"))
+            place = self.geometry(window or self.window)
             crop = ["-crop", "{WIDTH}x{HEIGHT}+{X}+{Y}".format(**place), "+repage"]
         # Nothing tells when a frame has been painted.
         command = ["import", "-pause", "1", "-window", "root", *crop, f"{folder}/{name}.png"]
@@ -347,7 +347,7 @@ class Gui:
 
     def resize(self, width, height, window=None):
         """Returns the size that the window took, which is larger when its contents need more."""
-        window = window or self.find("frame")
+        window = window or self.window
         before = self.geometry(window)
         if (before["WIDTH"], before["HEIGHT"]) != (width, height):
             self.xdotool("windowsize", "--sync", self.x_window(window), width, height)
