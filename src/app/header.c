@@ -6,7 +6,7 @@
 
 #include "app/capture/warning-list.h"
 #include "app/messages.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 /* Figures that change ten times a second cannot be read, and each change lays the bar out again. */
 #define LIVE_REFRESH_US 500000

@@ -25,6 +25,7 @@ app_sources = files(
   'main.c',
   'messages.c',
   'settings.c',
+  'widgets.c',
   'window-actions.c',
   'window.c',
 )

@@ -1,6 +1,6 @@
 #include "app/messages.h"
 
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "capture/capture.h"
 
 GtkWidget *

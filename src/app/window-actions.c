@@ -4,7 +4,7 @@
 
 #include "app/capture/log-window.h"
 #include "app/library/file-actions.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "app/window-private.h"
 
 static void

@@ -5,7 +5,7 @@
 #include "app/library/file-actions.h"
 #include "app/messages.h"
 #include "app/settings.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "app/window-private.h"
 
 G_DEFINE_FINAL_TYPE (PlbWindow, plb_window, ADW_TYPE_APPLICATION_WINDOW)

@@ -7,7 +7,7 @@
 #include "app/capture/notices.h"
 #include "app/capture/timeline-input.h"
 #include "app/details/details-panel.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 #define DETAILS_SHARE 0.3
 

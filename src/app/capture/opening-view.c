@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/messages.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 struct _PlbOpeningView
 {

@@ -6,7 +6,7 @@
 
 #include "app/capture/warning-list.h"
 #include "app/messages.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 struct _PlbSetupView
 {

@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "app/capture/timeline-input.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "render/draw.h"
 #include "render/labels.h"
 

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/details/table-view.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 #define LIVE_REFRESH_MS 1000
 /* A recording on this computer should see little of us: rest this many times as long as a table took. */

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/details/places.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 #define COLUMN_INDEX "plb-column"
 #define NUMBER_CHARS 10

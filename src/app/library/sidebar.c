@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/library/sidebar-row.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 struct _PlbSidebar
 {

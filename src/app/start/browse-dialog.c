@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/start/picker.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 struct _PlbBrowseDialog
 {
@@ -115,7 +115,8 @@ plb_browse_dialog_class_init (PlbBrowseDialogClass *klass)
   G_OBJECT_CLASS (klass)->finalize = plb_browse_dialog_finalize;
   plb_class_add_signal_with (klass, "chosen", G_TYPE_STRING);
   g_type_ensure (PLB_TYPE_PICKER);
-  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("browse-dialog.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/plumbline/Plumbline/start/browse-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbBrowseDialog, select);
   gtk_widget_class_bind_template_child (widget_class, PlbBrowseDialog, location);
   gtk_widget_class_bind_template_child (widget_class, PlbBrowseDialog, up);

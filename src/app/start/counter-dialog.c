@@ -6,7 +6,7 @@
 
 #include "app/start/counter-tree.h"
 #include "app/start/template-dialog.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "catalog/template.h"
 
 struct _PlbCounterDialog
@@ -255,7 +255,8 @@ plb_counter_dialog_class_init (PlbCounterDialogClass *klass)
   gtk_widget_class_install_action (widget_class, "counters.export", NULL, on_export);
   gtk_widget_class_install_action (widget_class, "counters.search", NULL, on_search);
   g_type_ensure (PLB_TYPE_COUNTER_TREE);
-  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("counter-dialog.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/plumbline/Plumbline/start/counter-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbCounterDialog, save);
   gtk_widget_class_bind_template_child (widget_class, PlbCounterDialog, toasts);
   gtk_widget_class_bind_template_child (widget_class, PlbCounterDialog, search);

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/start/fields.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 /* A row of the tree: a group, or one counter. */
 #define PLB_TYPE_COUNTER_NODE (plb_counter_node_get_type ())
@@ -342,7 +342,8 @@ plb_counter_tree_class_init (PlbCounterTreeClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = plb_counter_tree_finalize;
   plb_class_add_signal_with (klass, "pointed", G_TYPE_POINTER);
-  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("counter-tree.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/plumbline/Plumbline/start/counter-tree.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbCounterTree, pages);
   gtk_widget_class_bind_template_child (widget_class, PlbCounterTree, list);
   gtk_widget_class_bind_template_child (widget_class, PlbCounterTree, status);

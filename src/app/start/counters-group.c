@@ -8,7 +8,7 @@
 #include "app/start/counter-dialog.h"
 #include "app/start/counter-set.h"
 #include "app/start/settings-dialog.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "catalog/template.h"
 #include "catalog/units.h"
 
@@ -272,7 +272,8 @@ plb_counters_group_class_init (PlbCountersGroupClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = plb_counters_group_dispose;
   plb_class_add_signal (klass, "changed");
-  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("counters-group.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/plumbline/Plumbline/start/counters-group.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, template_row);
   gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, advanced);
   gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, select_row);

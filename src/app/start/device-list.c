@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "device/monitor.h"
 
 /* About two rows and four. */

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/start/ask.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "device/android/intent.h"
 #include "device/android/launch.h"
 
@@ -159,7 +159,8 @@ plb_launch_group_class_init (PlbLaunchGroupClass *klass)
   G_OBJECT_CLASS (klass)->dispose = plb_launch_group_dispose;
   plb_class_add_signal (klass, "changed");
   plb_class_add_signal (klass, "activated");
-  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("launch-group.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/plumbline/Plumbline/start/launch-group.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbLaunchGroup, activity);
   gtk_widget_class_bind_template_child (widget_class, PlbLaunchGroup, override);
   gtk_widget_class_bind_template_child (widget_class, PlbLaunchGroup, class_row);

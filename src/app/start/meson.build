@@ -21,5 +21,4 @@ start_sources = start_logic_sources + files(
   'settings-dialog.c',
   'start-view.c',
   'template-dialog.c',
-  'widgets.c',
 )

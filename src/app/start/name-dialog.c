@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/start/fields.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 struct _PlbNameDialog
 {
@@ -84,7 +84,7 @@ plb_name_dialog_class_init (PlbNameDialogClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = plb_name_dialog_finalize;
   plb_class_add_signal_with (klass, "chosen", G_TYPE_STRING);
-  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("name-dialog.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class, "/org/plumbline/Plumbline/start/name-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbNameDialog, name);
   gtk_widget_class_bind_template_child (widget_class, PlbNameDialog, location);
   gtk_widget_class_bind_template_child (widget_class, PlbNameDialog, problem);

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/start/fields.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 #define SPINNER_DELAY_MS 300
 
@@ -227,7 +227,7 @@ plb_picker_class_init (PlbPickerClass *klass)
   G_OBJECT_CLASS (klass)->dispose = plb_picker_dispose;
   plb_class_add_signal (klass, "changed");
   plb_class_add_signal (klass, "activated");
-  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("picker.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class, "/org/plumbline/Plumbline/start/picker.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbPicker, search);
   gtk_widget_class_bind_template_child (widget_class, PlbPicker, pages);
   gtk_widget_class_bind_template_child (widget_class, PlbPicker, list);

@@ -7,7 +7,7 @@
 #include "adb/shell.h"
 #include "app/start/browse-dialog.h"
 #include "app/start/fields.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "catalog/words.h"
 
 #define ANDROID_PROGRAMS "/data/local/tmp"
@@ -116,7 +116,8 @@ plb_program_group_class_init (PlbProgramGroupClass *klass)
   G_OBJECT_CLASS (klass)->dispose = plb_program_group_dispose;
   plb_class_add_signal (klass, "changed");
   plb_class_add_signal (klass, "activated");
-  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("program-group.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/plumbline/Plumbline/start/program-group.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbProgramGroup, path);
   gtk_widget_class_bind_template_child (widget_class, PlbProgramGroup, arguments);
   gtk_widget_class_bind_template_child (widget_class, PlbProgramGroup, folder);

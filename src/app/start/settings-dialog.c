@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "catalog/config.h"
 
 struct _PlbSettingsDialog
@@ -49,7 +49,8 @@ plb_settings_dialog_class_init (PlbSettingsDialogClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = plb_settings_dialog_finalize;
   plb_class_add_signal (klass, "changed");
-  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("settings-dialog.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/plumbline/Plumbline/start/settings-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbSettingsDialog, rate);
   gtk_widget_class_bind_template_child (widget_class, PlbSettingsDialog, limit);
   gtk_widget_class_bind_template_child (widget_class, PlbSettingsDialog, seconds);

@@ -12,7 +12,7 @@
 #include "app/start/name-dialog.h"
 #include "app/start/picker.h"
 #include "app/start/program-group.h"
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "record/recorder.h"
 
 struct _PlbStartView
@@ -415,7 +415,7 @@ plb_start_view_class_init (PlbStartViewClass *klass)
   g_signal_new ("capture-requested", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 3, PLB_TYPE_DEVICE, G_TYPE_POINTER, G_TYPE_STRING);
 
-  gtk_css_provider_load_from_resource (style, PLB_START_RESOURCE ("start.css"));
+  gtk_css_provider_load_from_resource (style, "/org/plumbline/Plumbline/start/start.css");
   gtk_style_context_add_provider_for_display (gdk_display_get_default (), GTK_STYLE_PROVIDER (style),
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 
@@ -425,7 +425,7 @@ plb_start_view_class_init (PlbStartViewClass *klass)
   g_type_ensure (PLB_TYPE_LAUNCH_GROUP);
   g_type_ensure (PLB_TYPE_PICKER);
   g_type_ensure (PLB_TYPE_PROGRAM_GROUP);
-  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("start-view.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class, "/org/plumbline/Plumbline/start/start-view.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbStartView, devices);
   gtk_widget_class_bind_template_child (widget_class, PlbStartView, kinds);
   gtk_widget_class_bind_template_child (widget_class, PlbStartView, application_button);

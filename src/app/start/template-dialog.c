@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 #include "catalog/template.h"
 
 struct _PlbTemplateDialog
@@ -76,7 +76,8 @@ plb_template_dialog_class_init (PlbTemplateDialogClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = plb_template_dialog_finalize;
   plb_class_add_signal_with (klass, "saved", G_TYPE_STRING);
-  gtk_widget_class_set_template_from_resource (widget_class, PLB_START_RESOURCE ("template-dialog.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/plumbline/Plumbline/start/template-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbTemplateDialog, name);
   gtk_widget_class_bind_template_child (widget_class, PlbTemplateDialog, taken);
   gtk_widget_class_bind_template_callback (widget_class, check);

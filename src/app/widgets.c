@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "app/start/widgets.h"
+#include "app/widgets.h"
 
 #include <glib/gi18n.h>
 

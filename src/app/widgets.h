@@ -1,9 +1,7 @@
-/* Small things that the Start view's widgets share. All text is shown as it is, never as markup. */
+/* Small things that the app's widgets share. All text is shown as it is, never as markup. */
 #pragma once
 
 #include <adwaita.h>
-
-#define PLB_START_RESOURCE(name) "/org/plumbline/Plumbline/start/" name
 
 /* Give a class a signal, without arguments or with one. */
 void plb_class_add_signal (gpointer klass, const char *name);
