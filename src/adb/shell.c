@@ -6,7 +6,7 @@
 
 /* A packet is an id byte, a little-endian 32-bit length, and the data. */
 #define HEADER_SIZE 5
-/* adbd's buffer for one packet is this small on Android 7. */
+/* A packet is put together on the stack, so that it leaves in one piece. */
 #define MAX_WRITE (4096 - HEADER_SIZE)
 #define MAX_STDERR 8192
 

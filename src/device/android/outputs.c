@@ -167,7 +167,7 @@ plb_android_parse_start (const char *text, int status, char **out_quote)
 PlbScreenState
 plb_android_parse_screen (const char *text)
 {
-  /* The older fields can stay set after an unlock, so they count only where the newer one is missing. */
+  /* Older versions lack the field that answers the question outright. */
   const char *locked = has_match ("\\bisKeyguardShowing=", text) ? "\\bisKeyguardShowing=true"
                                                                  : "\\bm(Showing|Dreaming)Lockscreen=true";
 

@@ -152,7 +152,7 @@ test_flood_times_out (Fixture *fixture, gconstpointer unused)
 }
 
 static void
-test_stdin_fits_old_buffers (Fixture *fixture, gconstpointer unused)
+test_stdin_is_split_into_packets (Fixture *fixture, gconstpointer unused)
 {
   g_autoptr (PlbAdbShell) shell = open_shell (fixture);
   g_autofree char *data = g_strnfill (5000, 'x');
@@ -209,8 +209,8 @@ main (int argc, char **argv)
               tear_down);
   g_test_add ("/adb/shell/silence-times-out", Fixture, shell, set_up, test_silence_times_out, tear_down);
   g_test_add ("/adb/shell/flood-times-out", Fixture, shell, set_up, test_flood_times_out, tear_down);
-  g_test_add ("/adb/shell/stdin-fits-old-buffers", Fixture, shell, set_up, test_stdin_fits_old_buffers,
-              tear_down);
+  g_test_add ("/adb/shell/stdin-is-split-into-packets", Fixture, shell, set_up,
+              test_stdin_is_split_into_packets, tear_down);
   g_test_add ("/adb/sync/refusal-midway-gives-reason", Fixture, "sync:", set_up,
               test_refusal_midway_gives_reason, tear_down);
   return g_test_run ();
