@@ -1,5 +1,7 @@
 """Listing and recording apps, through real adbd with the stand-in Android behind it."""
 
+import os
+import pathlib
 import re
 import signal
 
@@ -40,6 +42,10 @@ def own_accounts(rig):
     """Returns the CPU time and faults that the app's processes logged as they ended."""
     accounts = re.findall(r"finished cpu_ns=(\d+) faults=(\d+)", rig.shell("logcat -d"))
     return [sum(map(int, column)) for column in zip(*accounts)]
+
+
+def stolen_ns():
+    return int(pathlib.Path("/proc/stat").read_text().split()[8]) * 10**9 / os.sysconf("SC_CLK_TCK")
 
 
 def test_the_stand_in_refuses_what_a_phone_refuses(rig):
@@ -92,7 +98,9 @@ def test_all_of_the_app_and_nothing_else_is_recorded(rig):
     rig.shell("am start -n com.acme.racer2/.Main --ei burn_ms 1000")
     rig.shell(f"am start -n {RACER}/.BenchActivity")
 
+    before = stolen_ns()
     record(rig, "--args", "--ei frames 45 --ei burn_ms 1000 --ei pages 20000")
+    stolen = stolen_ns() - before
 
     info = rig.cli.info("a.plumb")
     assert info["complete"] and (info["target"]["package"], info["target"]["activity"]) == (
@@ -101,7 +109,8 @@ def test_all_of_the_app_and_nothing_else_is_recorded(rig):
     )
     assert not {"app-not-debuggable", "run-as-failed"} & set(rig.cli.warnings("a.plumb"))
     counters, (cpu_ns, faults) = rig.cli.counters("a.plumb"), own_accounts(rig)
-    assert counters["process.cpu_time"]["total"] == pytest.approx(cpu_ns, rel=0.02)
+    # Perf events count time that a hypervisor took, and under run-as the agent cannot read how much.
+    assert 0.98 * cpu_ns <= counters["process.cpu_time"]["total"] <= 1.02 * cpu_ns + stolen
     assert counters["process.page_faults"]["total"] == pytest.approx(faults, rel=0.02)
     assert counters["cpu.usage"]["max"] > 0
 

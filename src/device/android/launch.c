@@ -188,8 +188,8 @@ void
 plb_android_explain_not_debuggable (PlbApp *app, char **out_message, char **out_fix)
 {
   *out_message = g_strdup_printf (
-      _ ("%s is not debuggable, so its hardware counters and I/O will be missing, and its CPU time will be "
-         "less precise. Its memory, faults, threads and log, and the system’s counters, are still captured."),
+      _ ("%s is not debuggable, so its I/O will be missing, and its CPU time will be less precise. Its "
+         "memory, faults, threads and log, and the system’s counters, are still captured."),
       plb_app_get_package (app));
   *out_fix = g_strdup (_ ("Install a build with android:debuggable=\"true\" in its manifest."));
 }
