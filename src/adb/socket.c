@@ -7,7 +7,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
-G_DEFINE_QUARK (plb - adb - error - quark, plb_adb_error)
+G_DEFINE_QUARK (PlbAdbError, plb_adb_error)
 
 gboolean
 plb_adb_fail_protocol (GError **error)

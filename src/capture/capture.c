@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-G_DEFINE_QUARK (plb - capture - error - quark, plb_capture_error)
+G_DEFINE_QUARK (PlbCaptureError, plb_capture_error)
 G_DEFINE_FINAL_TYPE (PlbCapture, plb_capture, G_TYPE_OBJECT)
 
 static void

@@ -7,7 +7,7 @@
 #include "catalog/json.h"
 #include "catalog/words.h"
 
-G_DEFINE_QUARK (plb - config - error - quark, plb_config_error)
+G_DEFINE_QUARK (PlbConfigError, plb_config_error)
 
 static const char *const target_names[] = {
   [PLB_TARGET_SYSTEM] = "system",

@@ -26,24 +26,39 @@ print_json (GPtrArray *apps)
   plb_cli_print_json (builder);
 }
 
+static int
+compare_useful_first (gconstpointer a, gconstpointer b)
+{
+  PlbApp *first = *(PlbApp *const *) a;
+  PlbApp *second = *(PlbApp *const *) b;
+  int order = plb_app_is_system (first) - plb_app_is_system (second);
+
+  return order != 0 ? order : plb_app_is_debuggable (second) - plb_app_is_debuggable (first);
+}
+
 static void
 print_text (GPtrArray *apps)
 {
   g_autoptr (PlbGrid) grid = plb_grid_new ("llll");
+  guint n_hidden = 0;
 
+  g_ptr_array_sort (apps, compare_useful_first);
   plb_grid_add_row (grid, _ ("Package"), _ ("Debuggable"), _ ("System"), _ ("Activity"));
-  /* The user's own come last, where they stay on the screen. */
-  for (int is_system = 1; is_system >= 0; is_system--)
-    for (guint i = 0; i < apps->len; i++)
-      {
-        PlbApp *app = apps->pdata[i];
+  for (guint i = 0; i < apps->len; i++)
+    {
+      PlbApp *app = apps->pdata[i];
 
-        if (!!plb_app_is_system (app) == is_system)
-          plb_grid_add_row (grid, plb_app_get_package (app),
-                            plb_app_is_debuggable (app) ? _ ("yes") : _ ("no"),
-                            is_system ? _ ("yes") : _ ("no"), plb_app_get_activity (app));
-      }
+      if (plb_app_is_system (app) && plb_app_get_activity (app) == NULL)
+        n_hidden++;
+      else
+        plb_grid_add_row (grid, plb_app_get_package (app), plb_app_is_debuggable (app) ? _ ("yes") : _ ("no"),
+                          plb_app_is_system (app) ? _ ("yes") : _ ("no"), plb_app_get_activity (app));
+    }
   plb_grid_print (grid);
+  if (n_hidden > 0)
+    plb_cli_tell (ngettext ("%u system package has no launch activity; --json lists it too.",
+                            "%u system packages have no launch activity; --json lists them too.", n_hidden),
+                  n_hidden);
 }
 
 int

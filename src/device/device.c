@@ -20,7 +20,7 @@ typedef struct
 } PlbDevicePrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (PlbDevice, plb_device, G_TYPE_OBJECT)
-G_DEFINE_QUARK (plb - device - error - quark, plb_device_error)
+G_DEFINE_QUARK (PlbDeviceError, plb_device_error)
 
 static PlbDevicePrivate *
 get_private (PlbDevice *self)

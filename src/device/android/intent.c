@@ -6,7 +6,7 @@
 
 #include <glib/gi18n.h>
 
-G_DEFINE_QUARK (plb - intent - error - quark, plb_intent_error)
+G_DEFINE_QUARK (PlbIntentError, plb_intent_error)
 
 /* The options of Android's Intent.parseCommandArgs() and of `am start`, by the number of words they take. */
 static const char *const flags[] = {
