@@ -1,9 +1,11 @@
 agent_sources = files(
   'core/base.c',
+  'core/blend.c',
   'core/census.c',
   'core/child.c',
   'core/family.c',
   'core/files.c',
+  'core/finder.c',
   'core/link.c',
   'core/perf.c',
   'core/program.c',

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 PlbMember *
 plb_family_find (const PlbFamily *self, int pid)
@@ -40,8 +38,6 @@ plb_family_has_ended (const PlbFamily *self)
   return self->has_had_root;
 }
 
-/* Accounting */
-
 static int64_t
 total_of (const PlbMember *member, PlbUsage usage)
 {
@@ -65,6 +61,7 @@ read_io (PlbFamily *self, PlbMember *member)
     }
 
   member->io_failed = false;
+  self->has_io = true;
 
   /* The kernel folds dead children into these numbers, so they go where the children's share goes. */
   plb_parse_field_number (text, "rchar:", &member->reaped[PLB_USAGE_READ_BYTES]);
@@ -203,157 +200,41 @@ plb_family_settle (PlbFamily *self, int pid, const struct rusage *usage)
   plb_family_add_up (self);
 }
 
-/* Membership */
-
-static PlbMember *
-adopt (PlbFamily *self, int pid)
+PlbMember *
+plb_family_adopt (PlbFamily *self, int pid, bool is_root)
 {
-  PlbMember *member = plb_alloc (sizeof *member);
   PlbMember **link = &self->members;
 
-  member->pid = pid;
-  member->io_fd = -1;
-  member->stat_fd = plb_file_open (self->root, "/proc/%d/stat", pid);
-  if (!read_member (self, member))
-    {
-      free_member (member);
-      return NULL;
-    }
-
-  while (*link != NULL)
+  while (*link != NULL && (*link)->pid != pid)
     link = &(*link)->next;
-  *link = member;
-  member->serial = ++self->last_serial;
-  self->has_grown = true;
-  return member;
-}
 
-static void
-make_root (PlbFamily *self, PlbMember *member)
-{
-  if (member != NULL)
-    member->is_root = self->has_had_root = true;
-}
-
-static bool
-descends (const PlbFamily *self, int pid)
-{
-  PlbStat stat;
-
-  if (pid == getpid ()
-      || !plb_parse_stat (plb_file_take (plb_file_open (self->root, "/proc/%d/stat", pid), NULL), &stat))
-    return false;
-
-  /* The agent inherits a launched program's orphans. Its only other children were there from the start. */
-  return plb_family_find (self, stat.parent) != NULL || (self->launched_pid > 0 && stat.parent == getpid ());
-}
-
-/* Another Android user may run the same app. The agent's own user cannot be such a one. */
-static bool
-has_app_uid (const PlbFamily *self, int pid)
-{
-  struct stat status;
-  int fd = plb_file_open (self->root, "/proc/%d", pid);
-  bool known = fd >= 0 && fstat (fd, &status) == 0;
-
-  plb_close (&fd);
-  return known
-         && (self->request->uid == 0 || status.st_uid == self->request->uid || status.st_uid == getuid ());
-}
-
-static PlbVerdict
-consider (int pid, void *user_data)
-{
-  PlbFamily *self = user_data;
-  PlbMember *member = plb_family_find (self, pid);
-
-  if (member == NULL && self->members != NULL && descends (self, pid))
-    member = adopt (self, pid);
-  if (self->request->target != PLB_TARGET_PACKAGE)
-    return PLB_VERDICT_SETTLED;
-
-  const char *name = plb_file_take (plb_file_open (self->root, "/proc/%d/cmdline", pid), NULL);
-  size_t length = strlen (self->request->package);
-  if (name == NULL)
-    return PLB_VERDICT_NOT_YET;
-
-  if (strncmp (name, self->request->package, length) == 0 && (name[length] == '\0' || name[length] == ':')
-      && has_app_uid (self, pid))
+  if (*link == NULL)
     {
-      make_root (self, member != NULL ? member : adopt (self, pid));
-      return PLB_VERDICT_SETTLED;
+      PlbMember *member = plb_alloc (sizeof *member);
+
+      member->pid = pid;
+      member->io_fd = -1;
+      member->stat_fd = plb_file_open (self->root, "/proc/%d/stat", pid);
+      if (!read_member (self, member))
+        {
+          free_member (member);
+          return NULL;
+        }
+      member->serial = ++self->last_serial;
+      *link = member;
     }
-
-  /* Android may fork processes long before it knows which app they will be. */
-  bool is_blank = strncmp (name, "usap", 4) == 0 || strcmp (name, "<pre-initialized>") == 0;
-  return is_blank ? PLB_VERDICT_ANY_MOMENT : PLB_VERDICT_NOT_YET;
-}
-
-void
-plb_family_scan (PlbFamily *self, int64_t now_ns)
-{
-  if (now_ns == self->scanned_ns)
-    return;
-  plb_family_refresh (self, now_ns);
-  plb_census_scan (&self->census, now_ns, consider, self);
-  self->scanned_ns = now_ns;
-  plb_family_add_up (self);
-}
-
-static bool
-attach (PlbFamily *self, int64_t pid, PlbProblem *problem)
-{
-  const char *status = plb_file_take (plb_file_open (self->root, "/proc/%lld/status", (long long) pid), NULL);
-  int64_t process = pid;
-
-  if (plb_parse_field_number (status, "Tgid:", &process) && process != pid)
-    return plb_problem_set (problem, "no-such-process", "Give the id of the process.",
-                            "%lld is a thread of process %lld.", (long long) pid, (long long) process);
-
-  if (status != NULL)
-    make_root (self, adopt (self, (int) pid));
-  if (self->members == NULL || self->members->has_ended)
-    return plb_problem_set (problem, "no-such-process", "Check the id; the process may have ended.",
-                            "No running process with the id %lld is visible on the device.", (long long) pid);
-  return true;
-}
-
-bool
-plb_family_init (PlbFamily *self, const char *root, const PlbRequestRecord *request, int launched_pid,
-                 PlbProblem *problem)
-{
-  int64_t now = plb_now ();
-
-  *self = (PlbFamily){ .root = root, .request = request, .launched_pid = launched_pid };
-  plb_census_init (&self->census, root);
-
-  /* A held program has no children, so nothing that exists now needs a look. */
-  if (launched_pid > 0)
-    plb_census_scan (&self->census, now, consider, self);
-
-  if (request->target != PLB_TARGET_PACKAGE
-      && !attach (self, launched_pid > 0 ? launched_pid : request->pid, problem))
-    return false;
-
-  /* Once pids have wrapped around, a child comes before its parent in the list. */
-  for (self->has_grown = launched_pid == 0; self->has_grown;)
-    {
-      self->has_grown = false;
-      plb_census_forget (&self->census);
-      plb_census_scan (&self->census, now, consider, self);
-    }
-  return true;
+  (*link)->is_root |= is_root;
+  self->has_had_root |= is_root;
+  return *link;
 }
 
 void
 plb_family_clear (PlbFamily *self)
 {
-  if (self->root == NULL)
-    return;
   for (PlbMember *member = self->members, *next; member != NULL; member = next)
     {
       next = member->next;
       free_member (member);
     }
-  plb_census_clear (&self->census);
+  self->members = NULL;
 }

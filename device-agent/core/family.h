@@ -2,7 +2,6 @@
  * processes that have come and gone, and never run ahead of the truth. */
 #pragma once
 
-#include "core/census.h"
 #include "core/files.h"
 
 #include <sys/resource.h>
@@ -37,6 +36,7 @@ struct PlbMember
   bool is_gone;
 };
 
+/* Set `root` in a zeroed struct to begin. */
 typedef struct
 {
   PlbMember *members; /* oldest first */
@@ -47,14 +47,10 @@ typedef struct
   int64_t n_threads; /* 0 when nothing of the target runs */
   int64_t refreshed_ns;
   bool wants_io;  /* set it before plb_family_begin() */
+  bool has_io;    /* some member's I/O has been read */
   bool io_denied; /* some member's I/O cannot be read at present */
   const char *root;
   /*< private >*/
-  const PlbRequestRecord *request;
-  int launched_pid;
-  PlbCensus census;
-  int64_t scanned_ns;
-  bool has_grown;
   bool has_had_root;
   int64_t departed[PLB_N_USAGES];
   int64_t baseline[PLB_N_USAGES];
@@ -62,17 +58,13 @@ typedef struct
   size_t n_departures;
 } PlbFamily;
 
-/* Finds the processes that @request, which must outlive the family, targets now. @launched_pid is the held
- * program's. Clear the family whatever the result. */
-bool plb_family_init (PlbFamily *self, const char *root, const PlbRequestRecord *request, int launched_pid,
-                      PlbProblem *problem);
+/* Makes @pid a member, unless it is one. Returns: (nullable): NULL if the process is gone */
+PlbMember *plb_family_adopt (PlbFamily *self, int pid, bool is_root);
 void plb_family_clear (PlbFamily *self);
 
 /* Counts from now on. */
 void plb_family_begin (PlbFamily *self);
-/* Looks for new members, and rereads all. Each does nothing when repeated with the same time. */
-void plb_family_scan (PlbFamily *self, int64_t now_ns);
-/* Only rereads the members. */
+/* Rereads the members. Does nothing when repeated with the same time. */
 void plb_family_refresh (PlbFamily *self, int64_t now_ns);
 /* Brings the totals up to date after a member's `own` has been changed. */
 void plb_family_add_up (PlbFamily *self);

@@ -164,6 +164,16 @@ plb_folder_take_numbers (DIR *folder, const char *prefix, size_t *out_count)
   return numbers;
 }
 
+int
+plb_count_cores (void)
+{
+  size_t count;
+
+  /* musl's sysconf counts only the cores that the agent may run on. */
+  free (plb_folder_take_numbers (plb_folder_open ("", "/sys/devices/system/cpu"), "cpu", &count));
+  return (int) PLB_MAX ((long) count, sysconf (_SC_NPROCESSORS_CONF));
+}
+
 size_t
 plb_parse_numbers (const char **text, int64_t *out_numbers, size_t count)
 {

@@ -36,6 +36,9 @@ bool plb_parse_field_number (const char *text, const char *key, int64_t *out_num
 /* Returns: the line after the one that @text is in, or NULL */
 const char *plb_next_line (const char *text);
 
+/* Returns: how many cores the device has, online or not */
+int plb_count_cores (void);
+
 /* The fields of /proc/PID/stat that the agent uses. */
 typedef struct
 {

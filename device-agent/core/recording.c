@@ -17,7 +17,8 @@
 #define MAX_RATE_HZ 10000
 #define FLUSH_PERIOD_NS (100 * PLB_MS)
 #define CLOCKS_PERIOD_NS (10 * PLB_SECOND)
-/* A plain sleep costs less than watching descriptors, so at high rates idle ones are watched this often. */
+/* A plain sleep costs less than waiting on descriptors, so at high rates idle ones get a glance this often.
+ */
 #define WATCH_PERIOD_NS (10 * PLB_MS)
 /* How long a launched program has to act on SIGTERM, and then on SIGKILL. */
 #define GRACE_NS PLB_SECOND
@@ -30,9 +31,10 @@ typedef struct
   PlbSource *sources[MAX_SOURCES];
   size_t n_sources;
   int signal_fd;
-  int signal;       /* the last that asked the agent to end */
-  int64_t watch_ns; /* when to look at the descriptors at the latest */
-  int64_t end_ns;   /* 0 while recording */
+  int signal; /* the last that asked the agent to end */
+  int64_t watched_ns;
+  int64_t active_ns; /* when a descriptor last needed attention */
+  int64_t end_ns;    /* 0 while recording */
   PlbClocksRecord clocks;
 } Recording;
 
@@ -120,7 +122,7 @@ announce (Recording *self)
     .agent_version = PLB_VERSION,
     .arch = plb_kernel_arch (),
     .kernel = names.release,
-    .n_cores = sysconf (_SC_NPROCESSORS_CONF),
+    .n_cores = plb_count_cores (),
     .agent_pid = getpid (),
     .uid = getuid (),
   };
@@ -146,6 +148,7 @@ start (Recording *self, PlbProblem *problem)
   if (!plb_target_begin (&self->target, problem))
     return false;
   announce (self);
+  self->active_ns = self->context.start_ns;
   return true;
 }
 
@@ -176,12 +179,9 @@ watch (Recording *self, int64_t now_ns, int64_t until_ns)
       *next++ = (struct pollfd){ .fd = self->sources[i]->fds[k], .events = POLLIN };
 
   if (ppoll (fds, next - fds, &timeout, NULL) <= 0)
-    {
-      self->watch_ns = until_ns + WATCH_PERIOD_NS;
-      return;
-    }
+    return;
 
-  self->watch_ns = 0;
+  self->active_ns = now_ns;
   plb_link_dispatch (self->link, fds);
   next = signals + 1;
   for (size_t i = 0; i < self->n_sources; i++, next += PLB_SOURCE_N_FDS)
@@ -189,6 +189,25 @@ watch (Recording *self, int64_t now_ns, int64_t until_ns)
       self->sources[i]->ops->read (self->sources[i], self->end_ns != 0 ? self->end_ns : plb_now ());
   if (signals->revents != 0)
     read_signals (self);
+}
+
+static void
+rest (Recording *self, int64_t now_ns, int64_t until_ns)
+{
+  struct timespec wake = plb_timespec (until_ns);
+
+  if (now_ns - self->watched_ns >= WATCH_PERIOD_NS && until_ns - now_ns < WATCH_PERIOD_NS / 2)
+    {
+      self->watched_ns = now_ns;
+      watch (self, now_ns, now_ns);
+      if (self->active_ns == now_ns)
+        return;
+    }
+
+  if (now_ns - self->active_ns < WATCH_PERIOD_NS || until_ns - now_ns >= WATCH_PERIOD_NS / 2)
+    watch (self, plb_now (), until_ns);
+  else
+    clock_nanosleep (CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, NULL);
 }
 
 /* Returns: the first multiple of @period_ns, counted from time zero, after @now_ns. Missed ones are skipped,
@@ -261,15 +280,7 @@ run (Recording *self)
           flush_ns = next_tick (self, now, FLUSH_PERIOD_NS);
         }
 
-      wake_ns = PLB_MIN (wake_ns, flush_ns);
-      if (wake_ns < self->watch_ns)
-        {
-          struct timespec wake = plb_timespec (wake_ns);
-
-          clock_nanosleep (CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, NULL);
-        }
-      else
-        watch (self, plb_now (), wake_ns);
+      rest (self, now, PLB_MIN (wake_ns, flush_ns));
       now = plb_now ();
     }
   while (!should_end (self, now, &reason));
@@ -303,6 +314,7 @@ finish (Recording *self, PlbEndReason reason)
   plb_target_scan (&self->target, self->end_ns);
   for (size_t i = 0; i < self->n_sources; i++)
     self->sources[i]->ops->poll (self->sources[i], self->end_ns);
+  self->end_ns = plb_now ();
 
   if (reason == PLB_END_CUT_SHORT && self->signal != 0)
     plb_sink_warn (sink, "agent-signalled", "Find what sent the signal on the device, and capture again.",

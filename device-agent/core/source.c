@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DENIED_FIX "Record as root, or on Android use a userdebug build."
-#define ABSENT_FIX "The device has no such sensor or driver; leave it out of the capture."
+#define DENIED_FIX "Record as root (on Android, on a userdebug build)."
+#define ABSENT_FIX "Leave it out: this device has no such sensor or driver."
 #define UNKNOWN_FIX "Run “plumbline-cli counters” for the list."
 
 PlbSource *
@@ -99,9 +99,9 @@ is_denial (PlbRefusal refusal)
 static const char *
 cause_of (PlbRefusal refusal)
 {
-  return is_denial (refusal)       ? "may not be read by this user"
-         : refusal.error == ENOENT ? "does not exist"
-                                   : "gives no value";
+  if (is_denial (refusal))
+    return "this user may not read";
+  return refusal.error == ENOENT ? "there is no" : "no value comes from";
 }
 
 void
@@ -114,8 +114,8 @@ plb_source_write_offers (const PlbSource *self, PlbBuffer *out)
       char reason[512] = "";
 
       if (refusal.error != 0)
-        snprintf (reason, sizeof reason, "%s: %s %s. %s", is_denial (refusal) ? "Denied" : "Not present",
-                  refusal.path, cause_of (refusal), is_denial (refusal) ? DENIED_FIX : ABSENT_FIX);
+        snprintf (reason, sizeof reason, "%s: %s %s.%s", is_denial (refusal) ? "Denied" : "Not present",
+                  cause_of (refusal), refusal.path, is_denial (refusal) ? " " DENIED_FIX : "");
 
       PlbOfferRecord offer = {
         .name = info->name,
@@ -161,7 +161,7 @@ warn_of_refusals (const PlbSource *self)
       if (names[0] != '\0')
         plb_sink_warn (self->context->sink, is_denial (refusal) ? "counter-denied" : "counter-not-present",
                        is_denial (refusal) ? DENIED_FIX : ABSENT_FIX, "%s could not be recorded: %s %s.",
-                       names, refusal.path, cause_of (refusal));
+                       names, cause_of (refusal), refusal.path);
     }
 }
 

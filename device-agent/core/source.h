@@ -1,7 +1,7 @@
 /* A source of data: one file in sources/, which exports one table of operations. */
 #pragma once
 
-#include "core/child.h"
+#include "core/finder.h"
 #include "core/sink.h"
 #include "core/threads.h"
 
@@ -27,6 +27,7 @@ typedef struct
   const PlbRequestRecord *request;
   PlbSink *sink;
   PlbFamily *family; /* NULL without a target */
+  PlbFinder *finder;
   PlbThreads *threads;
   PlbChild *program; /* NULL unless the target is launched */
   int64_t start_ns;  /* the time of the first poll */

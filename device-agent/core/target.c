@@ -8,6 +8,11 @@
 #define AWAIT_PERIOD_NS (10 * PLB_MS)
 #define THREADS_PERIOD_NS (50 * PLB_MS)
 #define PROCESSES_PERIOD_NS (100 * PLB_MS)
+/* While threads come and go, scans hurry to catch the brief ones, within a budget of 1/25 of a core. */
+#define HURRY_NS (500 * PLB_MS)
+#define HURRIED_PERIOD_NS (5 * PLB_MS)
+#define HURRY_BUDGET 25
+#define APP_PATIENCE_NS (30 * PLB_SECOND)
 
 bool
 plb_target_prepare (PlbTarget *self, PlbContext *context, PlbProblem *problem)
@@ -28,7 +33,9 @@ plb_target_prepare (PlbTarget *self, PlbContext *context, PlbProblem *problem)
     }
   context->family = &self->family;
   context->threads = &self->threads;
-  return plb_family_init (&self->family, context->root, request, self->program.pid, problem);
+  context->finder = &self->finder;
+  self->family.root = context->root;
+  return plb_finder_init (&self->finder, &self->family, request, context->program, problem);
 }
 
 bool
@@ -51,8 +58,19 @@ plb_target_scan (PlbTarget *self, int64_t now_ns)
   if (self->context->family == NULL)
     return;
 
-  plb_family_scan (&self->family, now_ns);
+  int64_t cpu_ns = self->threads.on_end != NULL ? plb_clock_read (CLOCK_THREAD_CPUTIME_ID) : 0;
+
+  plb_finder_scan (&self->finder, now_ns);
   plb_threads_scan (&self->threads, &self->family, now_ns);
+  if (cpu_ns != 0)
+    self->scan_cost_ns += (plb_clock_read (CLOCK_THREAD_CPUTIME_ID) - cpu_ns - self->scan_cost_ns) / 4;
+
+  if (plb_family_is_awaited (&self->family)
+      && (self->context->is_ending || now_ns - self->context->start_ns > APP_PATIENCE_NS))
+    plb_sink_warn (self->context->sink, "app-not-seen",
+                   "Look for a crash in the app's log. If its manifest sets android:process to another name, "
+                   "attach to that process.",
+                   "No process named %s appeared.", self->context->request->package);
   if (self->threads.overflowed)
     plb_sink_warn (self->context->sink, "too-many-threads",
                    "Use fewer threads, or raise the limit on open files (ulimit -Hn).",
@@ -62,9 +80,21 @@ plb_target_scan (PlbTarget *self, int64_t now_ns)
 int64_t
 plb_target_get_period (const PlbTarget *self)
 {
+  const PlbThreads *threads = &self->threads;
+
   if (self->context->family != NULL && plb_family_is_awaited (&self->family))
     return AWAIT_PERIOD_NS;
-  return self->threads.is_wanted ? THREADS_PERIOD_NS : PROCESSES_PERIOD_NS;
+  if (!threads->is_wanted)
+    return PROCESSES_PERIOD_NS;
+
+  bool is_changing = threads->scanned_ns - threads->changed_ns < HURRY_NS;
+  if (threads->on_end == NULL || !(is_changing || threads->loses_tails))
+    return THREADS_PERIOD_NS;
+
+  int64_t period_ns = is_changing ? HURRIED_PERIOD_NS : 2 * HURRIED_PERIOD_NS;
+  while (period_ns < self->scan_cost_ns * HURRY_BUDGET && period_ns < THREADS_PERIOD_NS)
+    period_ns *= 2;
+  return PLB_MIN (period_ns, THREADS_PERIOD_NS);
 }
 
 void
@@ -116,7 +146,7 @@ plb_target_signal (PlbTarget *self, int signal)
   if (self->context->program == NULL)
     return false;
 
-  plb_family_scan (&self->family, plb_now ());
+  plb_finder_scan (&self->finder, plb_now ());
   plb_child_signal (&self->program, signal);
   /* Those that have left its process group. */
   for (const PlbMember *member = self->family.members; member != NULL; member = member->next)
@@ -144,6 +174,7 @@ void
 plb_target_clear (PlbTarget *self)
 {
   plb_threads_clear (&self->threads);
+  plb_finder_clear (&self->finder);
   plb_family_clear (&self->family);
   plb_child_clear (&self->program);
 }

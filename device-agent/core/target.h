@@ -10,7 +10,9 @@ typedef struct
   PlbContext *context;
   PlbChild program;
   PlbFamily family;
+  PlbFinder finder;
   PlbThreads threads;
+  int64_t scan_cost_ns; /* a running mean */
 } PlbTarget;
 
 /* Finds the target, or makes it and holds it, and points @context at its parts. Clear it whatever the

@@ -96,6 +96,7 @@ end_thread (PlbThreads *self, PlbThread **link, int64_t now_ns)
     }
   if (self->on_end != NULL)
     self->on_end (thread, now_ns, self->user_data);
+  self->changed_ns = now_ns;
   *link = thread->next;
   free_thread (self, thread);
 }
@@ -125,10 +126,14 @@ begin_thread (const Scan *scan, int tid)
   thread->has_tail
       = self->on_end != NULL && scan->root[0] == '\0' && plb_perf_open (&thread->tail, tid, 0) == 0;
 
-  if (update (scan, thread, true))
-    return thread;
-  free_thread (self, thread);
-  return NULL;
+  if (!update (scan, thread, true))
+    {
+      free_thread (self, thread);
+      return NULL;
+    }
+  self->changed_ns = scan->now_ns;
+  self->loses_tails = !thread->has_tail;
+  return thread;
 }
 
 /* Returns: the link after the member's last thread */

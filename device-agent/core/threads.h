@@ -39,6 +39,8 @@ typedef struct
   PlbThreadFunc on_end;
   void *user_data;
   int64_t scanned_ns;
+  int64_t changed_ns; /* when a thread last came or went */
+  bool loses_tails;   /* what a thread uses after the last scan before its end cannot be known */
   /*< private >*/
   size_t count;
 } PlbThreads;

@@ -1,9 +1,6 @@
-/* The target's CPU time, faults and switches.
- *
- * Two witnesses are combined. Perf events are cheap to read and exact to the microsecond, but miss whatever
- * ran before they were opened, and their clock runs on while a hypervisor has taken the core away. The
- * family's totals from /proc are the kernel's own accounting, but lag by a scheduler tick and cost more. So
- * perf events give each point, and the totals are pulled towards /proc whenever that has been reread. */
+/* The target's CPU time, faults and switches. Perf events give each point, and the family's totals from /proc
+ * make up for what they miss, which is everything when they are denied. */
+#include "core/blend.h"
 #include "sources/sources.h"
 
 #include <errno.h>
@@ -20,6 +17,7 @@
 #define VISITS_PER_SECOND 250000
 #define VISITS_PER_GROUP 4
 #define ATTACH_ATTEMPTS 4
+#define LONGEST_PAUSE_NS (500 * PLB_MS)
 
 _Static_assert((int) PLB_PERF_CPU_TIME == PLB_USAGE_CPU_NS && (int) PLB_PERF_FAULTS == PLB_USAGE_FAULTS
                    && (int) PLB_PERF_SWITCHES == PLB_USAGE_SWITCHES,
@@ -37,6 +35,7 @@ static const PlbCounterInfo counters[] = {
 typedef struct
 {
   PlbPerfGroup perf;
+  int pid;
   int tid;
 } Group;
 
@@ -46,23 +45,30 @@ typedef struct
   size_t n_groups;
   PlbPerfFlags flags;
   bool has_perf;
-  uint64_t last_serial; /* the members up to this one are counted */
-  int64_t offsets[PLB_PERF_N_EVENTS];
-  int64_t totals[PLB_PERF_N_EVENTS];
+  uint64_t last_serial;                /* the members up to this one are counted */
+  int64_t departed[PLB_PERF_N_EVENTS]; /* the counts of groups since closed */
+  int64_t missed[PLB_PERF_N_EVENTS];   /* what /proc has and perf events lack */
+  PlbBlend cpu;
   int64_t reconciled_ns;
   int64_t proc_due_ns;
   int64_t switches_ns;
   int stat_fd;
   int64_t first_steal_ns;
-  int64_t deducted_ns; /* stolen time already taken off */
-  int64_t owed_ns;     /* and still to take off */
 } Activity;
+
+static void
+close_group (Activity *self, Group *group)
+{
+  for (size_t i = 0; i < PLB_PERF_N_EVENTS; i++)
+    self->departed[i] += group->perf.counts[i];
+  plb_perf_close (&group->perf);
+}
 
 static void
 close_groups_from (Activity *self, size_t first)
 {
   while (self->n_groups > first)
-    plb_perf_close (&self->groups[--self->n_groups].perf);
+    close_group (self, &self->groups[--self->n_groups]);
 }
 
 static bool
@@ -75,7 +81,7 @@ has_group (const Activity *self, size_t first, int tid)
 }
 
 static int
-open_group (Activity *self, int tid)
+open_group (Activity *self, int pid, int tid)
 {
   self->groups = plb_resize (self->groups, self->n_groups + 1, sizeof *self->groups);
 
@@ -88,6 +94,7 @@ open_group (Activity *self, int tid)
       self->flags &= ~PLB_PERF_ALL_EVENTS;
       error = plb_perf_open (&group->perf, tid, self->flags);
     }
+  group->pid = pid;
   group->tid = tid;
   self->n_groups += error == 0;
   return error == ESRCH ? 0 : error;
@@ -115,7 +122,7 @@ open_member (PlbSource *source, const PlbMember *member)
         {
           close_groups_from (self, first);
           for (size_t i = 0; i < count && error == 0; i++)
-            error = open_group (self, tids[i]);
+            error = open_group (self, member->pid, tids[i]);
         }
       free (tids);
       if (attempt > 1 && is_settled)
@@ -172,6 +179,23 @@ open_new_members (PlbSource *source)
     source->context->threads->is_wanted = true;
 }
 
+/* An app's processes may come and go for as long as the capture lasts. */
+static void
+close_departed (Activity *self, const PlbFamily *family)
+{
+  size_t kept = 0;
+
+  for (Group *group = self->groups; group < self->groups + self->n_groups; group++)
+    if (plb_family_find (family, group->pid) != NULL)
+      self->groups[kept++] = *group;
+    else
+      {
+        plb_perf_read (&group->perf);
+        close_group (self, group);
+      }
+  self->n_groups = kept;
+}
+
 static int64_t
 read_steal (const Activity *self)
 {
@@ -199,15 +223,14 @@ activity_start (PlbSource *source)
 
   self->flags = PLB_PERF_INHERIT | (wants_all ? PLB_PERF_ALL_EVENTS : 0);
   self->has_perf = true;
+  self->cpu.n_cores = plb_count_cores ();
   self->first_steal_ns = read_steal (self);
-  if (self->first_steal_ns == 0)
-    plb_close (&self->stat_fd);
 
   /* Trying the agent itself finds out the rights before an app exists. It also has the kernel switch on its
    * perf hooks, which can take milliseconds. */
   if (source->context->family->members == NULL)
     {
-      int error = open_group (self, 0);
+      int error = open_group (self, 0, 0);
 
       close_groups_from (self, 0);
       if (error != 0)
@@ -237,36 +260,66 @@ reconcile (PlbSource *source, const int64_t *counts, int64_t now_ns)
   Activity *self = source->state;
   const PlbFamily *family = source->context->family;
 
-  for (size_t i = 0; i < PLB_PERF_N_EVENTS; i++)
-    self->offsets[i] = PLB_MAX (self->offsets[i], family->totals[i] - counts[i]);
+  for (size_t i = self->has_perf ? PLB_PERF_FAULTS : 0; i < PLB_PERF_N_EVENTS; i++)
+    self->missed[i] = PLB_MAX (self->missed[i], family->totals[i] - counts[i]);
 
-  /* Older totals would show an excess that is not there. */
-  if (family->refreshed_ns != now_ns)
-    return;
-
-  /* An excess may also be processes that /proc never showed, so no more is taken off than was stolen. */
-  int64_t lag = family->n_threads > 0 ? TICK_NS : 0;
   int64_t excess
-      = counts[PLB_PERF_CPU_TIME] + self->offsets[PLB_PERF_CPU_TIME] - family->totals[PLB_USAGE_CPU_NS] - lag;
-  self->owed_ns = 0;
-  if (excess > 0 && self->stat_fd >= 0)
+      = plb_blend_get_excess (&self->cpu, counts[PLB_PERF_CPU_TIME] + self->missed[PLB_PERF_CPU_TIME],
+                              family->totals[PLB_USAGE_CPU_NS]);
+  int64_t stolen = 0;
+  if (excess > 0)
     {
-      int64_t stolen = read_steal (self) - self->first_steal_ns - self->deducted_ns;
-
-      self->owed_ns = PLB_MAX (0, PLB_MIN (excess, stolen));
+      /* Totals that lag, or that were read earlier, show an excess that is not there. */
+      excess
+          = family->refreshed_ns == now_ns ? PLB_MAX (0, excess - (family->n_threads > 0 ? TICK_NS : 0)) : 0;
+      /* An app's user may not read /proc/stat, and has only the accounting to go by. */
+      if (self->stat_fd < 0)
+        stolen = INT64_MAX;
+      else if (excess > 0)
+        stolen = read_steal (self) - self->first_steal_ns;
     }
+  plb_blend_correct (&self->cpu, excess, stolen);
 }
 
-/* Takes stolen time off a little at a time, so that no false dip appears in the chart. */
-static void
-deduct_steal (Activity *self, int64_t count, bool at_once)
+/* The last point has no later one to leave a remainder to, so it waits until all of it fits.
+ * Returns: the time of the point */
+static int64_t
+step_cpu_time (Activity *self, int64_t count_ns, int64_t time_ns, bool is_last)
 {
-  int64_t growth = PLB_MAX (0, count + self->offsets[PLB_PERF_CPU_TIME] - self->totals[PLB_PERF_CPU_TIME]);
-  int64_t part = PLB_MIN (self->owed_ns, at_once ? growth : growth / 2);
+  if (is_last)
+    plb_blend_settle (&self->cpu);
 
-  self->offsets[PLB_PERF_CPU_TIME] -= part;
-  self->deducted_ns += part;
-  self->owed_ns -= part;
+  int64_t short_ns = plb_blend_step (&self->cpu, count_ns, time_ns);
+  if (is_last && short_ns > 0)
+    {
+      struct timespec pause = plb_timespec (PLB_MIN (short_ns, LONGEST_PAUSE_NS));
+
+      nanosleep (&pause, NULL);
+      plb_blend_step (&self->cpu, count_ns, plb_now ());
+    }
+  return self->cpu.time_ns;
+}
+
+static void
+read_counts (PlbSource *source, int64_t *out_counts)
+{
+  Activity *self = source->state;
+  const PlbContext *context = source->context;
+
+  if (context->family->last_serial != self->last_serial)
+    {
+      if (context->request->target == PLB_TARGET_PACKAGE)
+        close_departed (self, context->family);
+      open_new_members (source);
+    }
+
+  memcpy (out_counts, self->departed, sizeof self->departed);
+  for (size_t k = 0; k < self->n_groups; k++)
+    {
+      plb_perf_read (&self->groups[k].perf);
+      for (size_t i = 0; i < PLB_PERF_N_EVENTS; i++)
+        out_counts[i] += self->groups[k].perf.counts[i];
+    }
 }
 
 static void
@@ -274,7 +327,7 @@ activity_poll (PlbSource *source, int64_t now_ns)
 {
   Activity *self = source->state;
   const PlbContext *context = source->context;
-  int64_t counts[PLB_PERF_N_EVENTS] = { 0 };
+  int64_t counts[PLB_PERF_N_EVENTS];
   bool counts_all = self->has_perf && (self->flags & PLB_PERF_ALL_EVENTS) != 0;
   bool needs_proc = !self->has_perf || (!counts_all && source->tracks[PLB_PERF_FAULTS] != NULL);
 
@@ -282,6 +335,7 @@ activity_poll (PlbSource *source, int64_t now_ns)
     {
       for (size_t i = 0; i < PLB_PERF_N_EVENTS; i++)
         plb_track_put_total (source->tracks[i], now_ns, 0);
+      self->cpu.time_ns = now_ns;
       return;
     }
 
@@ -290,15 +344,7 @@ activity_poll (PlbSource *source, int64_t now_ns)
       plb_family_refresh (context->family, now_ns);
       self->proc_due_ns = now_ns + PROC_PERIOD_NS - (now_ns - context->start_ns) % PROC_PERIOD_NS;
     }
-  if (context->family->last_serial != self->last_serial)
-    open_new_members (source);
-
-  for (Group *group = self->groups; group < self->groups + self->n_groups; group++)
-    {
-      plb_perf_read (&group->perf);
-      for (size_t i = 0; i < PLB_PERF_N_EVENTS; i++)
-        counts[i] += group->perf.counts[i];
-    }
+  read_counts (source, counts);
 
   bool is_fresh = context->family->refreshed_ns != self->reconciled_ns;
   if (is_fresh)
@@ -307,23 +353,22 @@ activity_poll (PlbSource *source, int64_t now_ns)
       reconcile (source, counts, now_ns);
       limit_rate (source);
     }
-  deduct_steal (self, counts[PLB_PERF_CPU_TIME], context->is_ending);
+  for (size_t i = 0; i < PLB_PERF_N_EVENTS; i++)
+    counts[i] += self->missed[i];
+
+  /* Reading /proc took a while, during which the counting went on. */
+  int64_t time_ns
+      = step_cpu_time (self, counts[PLB_PERF_CPU_TIME], is_fresh ? plb_now () : now_ns, context->is_ending);
+  plb_track_put_total (source->tracks[PLB_PERF_CPU_TIME], time_ns, self->cpu.total_ns);
 
   /* A counter gets a point only when its witness has been read, never a run of false zeros. */
-  bool is_read[PLB_PERF_N_EVENTS] = {
-    [PLB_PERF_CPU_TIME] = true,
-    [PLB_PERF_FAULTS] = counts_all || is_fresh,
-    [PLB_PERF_SWITCHES]
-    = counts_all || context->is_ending || (is_fresh && context->threads->scanned_ns > self->switches_ns),
-  };
-  if (is_read[PLB_PERF_SWITCHES])
-    self->switches_ns = now_ns;
-  for (size_t i = 0; i < PLB_PERF_N_EVENTS; i++)
-    if (is_read[i])
-      {
-        self->totals[i] = PLB_MAX (self->totals[i], counts[i] + self->offsets[i]);
-        plb_track_put_total (source->tracks[i], now_ns, self->totals[i]);
-      }
+  if (counts_all || is_fresh)
+    plb_track_put_total (source->tracks[PLB_PERF_FAULTS], time_ns, counts[PLB_PERF_FAULTS]);
+  if (counts_all || context->is_ending || (is_fresh && context->threads->scanned_ns > self->switches_ns))
+    {
+      plb_track_put_total (source->tracks[PLB_PERF_SWITCHES], time_ns, counts[PLB_PERF_SWITCHES]);
+      self->switches_ns = now_ns;
+    }
 }
 
 static void

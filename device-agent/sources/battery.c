@@ -99,7 +99,8 @@ battery_probe (PlbSource *source)
   *self = (Battery){ .fds = { -1, -1, -1, -1, -1 }, .status_fd = -1 };
   if (error != 0)
     {
-      plb_source_refuse (source, PLB_ALL_COUNTERS, error, "a battery in " SUPPLIES);
+      plb_source_refuse (source, PLB_ALL_COUNTERS, error,
+                         error == ENOENT ? "battery in " SUPPLIES : SUPPLIES);
       return;
     }
 

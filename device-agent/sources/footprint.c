@@ -62,6 +62,10 @@ footprint_poll (PlbSource *source, int64_t now_ns)
   else
     plb_track_put_gap (source->tracks[RSS], now_ns);
 
+  /* Until a file has been read, a total of 0 says nothing. */
+  if (!is_first && !family->has_io && !family->io_denied)
+    return;
+
   if (!family->io_denied)
     {
       plb_track_put_total (source->tracks[IO_READ], now_ns,

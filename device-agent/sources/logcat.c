@@ -110,7 +110,7 @@ put_pending (PlbSource *source, int64_t now_ns)
   size_t at = 0;
 
   if (context->family != NULL)
-    plb_family_scan (context->family, now_ns);
+    plb_finder_scan (context->finder, now_ns);
 
   while (self->pending.size - at >= OLDEST_HEADER_SIZE)
     {

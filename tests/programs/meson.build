@@ -7,3 +7,14 @@ workload = executable('workload', workload_source,
   override_options: plain,
 )
 executable('deny-perf', 'deny-perf.c', override_options: plain)
+
+# For the emulated guest, which has no C library.
+foreach arch, static_compiler : static_compilers
+  custom_target('workload-' + arch,
+    input: workload_source,
+    output: 'workload-' + arch,
+    depfile: 'workload-' + arch + '.d',
+    command: [static_compiler, '@OUTPUT@', '@DEPFILE@', '-D_GNU_SOURCE', '-pthread', '@INPUT@'],
+    build_by_default: arch != 'x86_64',
+  )
+endforeach

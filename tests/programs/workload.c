@@ -63,11 +63,10 @@ thread_cpu_ns (void)
   return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-static void
-touch_pages (void)
+static void *
+touch_pages (size_t size)
 {
   size_t page = sysconf (_SC_PAGESIZE);
-  size_t size = pages_each * page;
   volatile char *memory = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
   check (memory != MAP_FAILED, "mmap");
@@ -75,6 +74,7 @@ touch_pages (void)
   madvise ((void *) memory, size, MADV_NOHUGEPAGE);
   for (size_t at = 0; at < size; at += page)
     memory[at] = 1;
+  return (void *) memory;
 }
 
 static void *
@@ -87,11 +87,17 @@ work (void *data)
   self->tid = syscall (SYS_gettid);
   check (write (arrived[1], &byte, 1) == 1 && read (gate[0], &byte, 1) == 1, "gate");
 
-  if (pages_each > 0)
-    touch_pages ();
-  while ((self->cpu_ns = thread_cpu_ns ()) < ns_each)
+  size_t size = pages_each * sysconf (_SC_PAGESIZE);
+  void *memory = size > 0 ? touch_pages (size) : NULL;
+
+  while (thread_cpu_ns () < ns_each)
     for (volatile int i = 0; i < 50000; i++)
       continue;
+
+  /* Left to the exit, this would come after the report. */
+  if (memory != NULL)
+    munmap (memory, size);
+  self->cpu_ns = thread_cpu_ns ();
   return NULL;
 }
 
