@@ -1,0 +1,1 @@
+executable('bare-loop', 'bare-loop.c', override_options: ['b_sanitize=none', 'optimization=2'])
