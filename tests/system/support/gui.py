@@ -382,6 +382,12 @@ class Gui:
     def type(self, text):
         self.xdotool("type", "--", text)
 
+    def choose_file(self, title, path):
+        """Types a path into GTK's own file chooser."""
+        with self.dialog(title):
+            self.keys("ctrl+l", "ctrl+a")
+            self.type(f"{path}\n")
+
     # The Start view
 
     def start_capture(self, name):

@@ -1,0 +1,239 @@
+"""The Start view with this computer: programs, processes, counters, and the capture's name and place."""
+
+import json
+import re
+import subprocess
+
+from support.gui import Gui, has_state
+
+
+def open_advanced(gui, row):
+    gui.tap(gui.find("list item", row))
+    return gui.dialog(row)
+
+
+def collected(gui, dialog, count):
+    """Returns the titles in Events to Collect, groups too, once it has that many counters."""
+    gui.find("label", f"Events to Collect ({count})", dialog)
+    return [
+        row.name for row in gui.find_all("list item", within=gui.find("list", "Events to Collect", dialog))
+    ]
+
+
+def choose_from_menu(gui, dialog, button, item):
+    gui.click("push button", button, dialog)
+    gui.click("menu item", item, dialog)
+
+
+def test_program_gets_its_words_folder_and_environment(work, cli):
+    (work / "state/plumbline").mkdir(parents=True)
+    (work / "state/plumbline/choices.ini").write_bytes(b"[Device local]\nlatest=program\nprogram={\n\xff\0[")
+    script = 'printf "%s|%s" "$COLOUR" "$0" >seen'
+
+    with Gui(work) as gui:
+        gui.wait_blocked("Type the path of a program")
+        gui.set_text("Path", "sh")
+        gui.set_text("Arguments", f"-c '{script}")
+        gui.wait_blocked("Correct the arguments")
+        gui.set_text("Arguments", f"-c '{script}' #1")
+        gui.set_text("Working folder", "~")
+        gui.set_text("Environment", "COLOUR=dark red")
+        gui.find("alert", re.compile("^“red” is not NAME=value"))
+        gui.screenshot("start-program")
+        gui.set_text("Environment", "COLOUR='dark red'")
+        command = gui.copy_command()
+        gui.start_capture("words")
+        gui.find("push button", "Capture Again")
+    assert (gui.home / "seen").read_text() == "dark red|#1"
+
+    # The copied command does the same, and the fields come back as they were.
+    (gui.home / "seen").unlink()
+    cli.run("record", "-o", "copied.plumb", *command)
+    assert (gui.home / "seen").read_text() == "dark red|#1"
+    with Gui(work) as gui:
+        assert gui.copy_command() == command
+
+
+def test_name_and_location_never_replace_a_file(work):
+    (work / "elsewhere").mkdir()
+    with Gui(work) as gui:
+        (gui.home / "old.plumb").write_text("precious")
+        gui.set_text("Path", "true")
+        gui.keys("ctrl+Return")
+        with gui.dialog("Name the Capture") as dialog:
+            gui.type("old\n")
+            gui.find("alert", "“old.plumb” exists already. Choose another name.", dialog)
+            gui.screenshot("start-name", dialog)
+            gui.set_text("Name", "late", dialog)
+            gui.find("push button", "Start", dialog, state="sensitive")
+            (gui.home / "late.plumb").write_text("precious")
+            gui.click("push button", "Start", dialog)
+        with gui.dialog("Could Not Start the Capture") as dialog:
+            gui.click("push button", "Close", dialog)
+
+        gui.click("push button", "Start Capture")
+        with gui.dialog("Name the Capture") as dialog:
+            gui.set_text("Name", "old", dialog)
+            gui.click("push button", "Choose a Location", dialog)
+            gui.choose_file("Choose a Location", work / "elsewhere")
+            gui.find("label", str(work / "elsewhere"), dialog)
+            gui.click("push button", "Start", dialog)
+        gui.click("push button", "Capture Again")
+        with gui.dialog("Name the Capture") as dialog:
+            gui.find("label", str(work / "elsewhere"), dialog)
+            gui.keys("Escape")
+
+    assert [path.name for path in (work / "elsewhere").iterdir()] == ["old.plumb"]
+    assert [path.read_text() for path in gui.home.glob("*.plumb")] == ["precious"] * 2
+
+
+def test_process_is_recorded_with_the_chosen_settings(work, cli):
+    with subprocess.Popen([f"<waiter> {work.name}"], executable="cat", stdin=subprocess.PIPE) as waiter:
+        with Gui(work) as gui:
+            gui.click("push button", "Process")
+            gui.set_text("Search processes", f"<waiter> {work.name}")
+            gui.wait_blocked("Choose a process")
+            gui.tap(gui.find("list item", f"cat, {waiter.pid}"))
+
+            gui.tap(gui.find("combo box", "Template"))
+            gui.keys("Down", "Return")
+            gui.click("check box", "Use advanced mode")
+            with open_advanced(gui, "Capture Settings") as dialog:
+                gui.tap(gui.find("combo box", "Rate", dialog))
+                gui.keys("Home", "Down", "Down", "Down", "Return")
+                gui.click("check box", "Limit the duration", dialog)
+                gui.keys("alt+s", "ctrl+a")
+                gui.type("0.5")
+                gui.keys("Escape")
+            gui.find("label", "50 Hz, 500 ms")
+            gui.screenshot("start-process")
+            target = ["--pid", str(waiter.pid)]
+            assert gui.copy_command() == [
+                "-d",
+                "local",
+                "-t",
+                "cpu",
+                "--rate",
+                "50",
+                "--duration",
+                "0.5",
+                *target,
+            ]
+            capture = gui.start_capture("attached")
+            gui.find("push button", "Capture Again")
+    assert [row["pid"] for row in cli.report(capture, "threads")] in ([waiter.pid], [])
+    assert cli.info(capture)["complete"]
+
+
+def test_select_counters(work, cli):
+    with Gui(work) as gui:
+        gui.click("push button", "All")
+        gui.click("check box", "Use advanced mode")
+        untouched = gui.copy_command()
+        with open_advanced(gui, "Select Counters") as dialog:
+            gui.click("push button", "Clear", dialog)
+            gui.find("label", "Events to Collect (0)", dialog)
+            assert not has_state(gui.find("push button", "Save", dialog), "sensitive")
+            gui.click("push button", "Cancel", dialog)
+        assert gui.copy_command() == untouched
+
+        with open_advanced(gui, "Select Counters") as dialog:
+            gui.click("push button", "Clear", dialog)
+            gui.keys("ctrl+f")
+            gui.type("process.rss")
+            gui.keys("Down", "Down", "space")
+            assert collected(gui, dialog, 1) == ["Process", "Resident Memory"]
+            offer = next(c for c in cli.json("counters", "-d", "local") if c["id"] == "process.rss")
+            gui.find("label", offer["description"], dialog)
+
+            choose_from_menu(gui, dialog, "Add Counters from a Template", "Memory")
+            gui.find("label", "Added 5 counters", dialog)
+            assert "Available Memory" in collected(gui, dialog, 6)
+            gui.screenshot("start-counters", dialog)
+            gui.click("push button", re.compile("Undo"), dialog)
+            assert collected(gui, dialog, 1) == ["Process", "Resident Memory"]
+            gui.click("push button", "Save", dialog)
+        gui.wait_blocked("Choose some counters of the system, or a target for these")
+
+        with open_advanced(gui, "Select Counters") as dialog:
+            gui.set_text("Search counters", "memory.used", dialog)
+            gui.tap(gui.find("check box", "Used Memory", dialog))
+            gui.click("push button", "Remove Process", dialog)
+            assert collected(gui, dialog, 1) == ["Memory", "Used Memory"]
+            gui.click("push button", "Save", dialog)
+        capture = gui.start_capture("chosen")
+        gui.click("push button", "Stop Capture and Analyze")
+        gui.find("push button", "Capture Again")
+    assert [track["id"] for track in cli.info(capture)["tracks"]] == ["memory.used"]
+
+
+def test_unavailable_counters_say_why(work):
+    hide_sensors = 'mount -t tmpfs none /sys/class && ip link set lo up && exec "$@"'
+    with Gui(work, wrapper=("unshare", "--net", "--mount", "sh", "-c", hide_sensors, "sh"), dark=True) as gui:
+        gui.click("push button", "All")
+        gui.find("label", re.compile(r"^Ready; \d+ counters? unavailable$"))
+        gui.click("push button", "Details")
+        gui.find("label", re.compile("^Temperature: Not present: /sys/class/thermal", re.M))
+        gui.screenshot("start-details")
+        gui.keys("Escape")
+
+        gui.click("check box", "Use advanced mode")
+        with open_advanced(gui, "Select Counters") as dialog:
+            before = gui.find("label", re.compile("^Events to Collect"), dialog).name
+            gui.type("battery.level")
+            gui.keys("Down", "Down", "space")
+            gui.find("label", re.compile("^Not present: .*power_supply"), dialog)
+            gui.find("label", before, dialog)
+            gui.screenshot("start-counters-unavailable", dialog)
+            gui.keys("alt+v")
+            gui.find("label", "No Results for “battery.level”", dialog)
+            gui.keys("Escape")
+
+
+def test_templates_are_saved_exported_and_imported(work, cli):
+    (work / "config/plumbline/templates").mkdir(parents=True)
+    (work / "config/plumbline/templates/broken.json").write_text("{")
+    (work / "disks.json").write_text('{"counters": ["memory.used", "npu.usage"]}')
+
+    with Gui(work) as gui:
+        gui.set_text("Path", "true")
+        gui.find("label", re.compile("^Ready.*; 1 template unreadable$"))
+        gui.click("check box", "Use advanced mode")
+        with open_advanced(gui, "Select Counters") as dialog:
+            gui.click("push button", "Clear", dialog)
+            choose_from_menu(gui, dialog, "More", re.compile("Import"))
+            gui.choose_file("Import Counters", work / "disks.json")
+            gui.find("label", "Added 1 counter; 1 unavailable", dialog)
+
+            choose_from_menu(gui, dialog, "More", re.compile("Export"))
+            gui.choose_file("Export Counters", work / "out.json")
+            gui.find("label", "Exported to “out.json”", dialog)
+
+            choose_from_menu(gui, dialog, "More", re.compile("Save as Template"))
+            with gui.dialog("Save as Template") as question:
+                gui.type("CPU")
+                gui.find("push button", "Replace", question)
+                gui.screenshot("start-save-template", question)
+                gui.type(" <&> Mine\n")
+            gui.find("label", "Saved the template “CPU <&> Mine”", dialog)
+            gui.click("push button", "Save", dialog)
+        assert gui.copy_command() == ["-d", "local", "-C", "memory.used", "--", "true"]
+
+        gui.tap(gui.find("combo box", "Template"))
+        gui.keys("Down", "Down", "Return")
+        assert gui.copy_command() == ["-d", "local", "-t", "cpu-mine", "--", "true"]
+    assert json.loads((work / "out.json").read_text())["counters"] == ["memory.used"]
+    assert "CPU <&> Mine" in [template["title"] for template in cli.json("templates", "-d", "local")]
+
+
+def test_columns_stack_when_narrow_and_start_stays_in_sight(work):
+    with Gui(work) as gui:
+        gui.click("check box", "Use advanced mode")
+        device, counters = gui.find("label", "Device"), gui.find("label", "Counters")
+        start = gui.find("push button", "Start Capture")
+        for width, height, stacked in ((1024, 600, False), (600, 600, True)):
+            assert gui.resize(width, height) == (width, height)
+            gui.wait(lambda: (gui.extents(counters).y > gui.extents(device).y + 50) == stacked, "the columns")
+            box = gui.extents(start)
+            assert box.x + box.width <= width and box.y + box.height <= height
+            gui.screenshot(f"start-{width}")
