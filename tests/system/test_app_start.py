@@ -20,6 +20,11 @@ def collected(gui, dialog, count):
     ]
 
 
+def clear(gui, dialog):
+    gui.click("push button", "Clear", dialog)
+    gui.find("label", "Events to Collect (0)", dialog)
+
+
 def choose_from_menu(gui, dialog, button, item):
     gui.click("push button", button, dialog)
     gui.click("menu item", item, dialog)
@@ -90,7 +95,7 @@ def test_name_and_location_never_replace_a_file(work):
 def test_process_is_recorded_with_the_chosen_settings(work, cli):
     with subprocess.Popen([f"<waiter> {work.name}"], executable="cat", stdin=subprocess.PIPE) as waiter:
         with Gui(work) as gui:
-            gui.click("push button", "Process")
+            gui.choose_target("Process")
             gui.set_text("Search processes", f"<waiter> {work.name}")
             gui.wait_blocked("Choose a process")
             gui.tap(gui.find("list item", f"cat, {waiter.pid}"))
@@ -127,18 +132,17 @@ def test_process_is_recorded_with_the_chosen_settings(work, cli):
 
 def test_select_counters(work, cli):
     with Gui(work) as gui:
-        gui.click("push button", "All")
+        gui.choose_target("All")
         gui.click("check box", "Use advanced mode")
         untouched = gui.copy_command()
         with open_advanced(gui, "Select Counters") as dialog:
-            gui.click("push button", "Clear", dialog)
-            gui.find("label", "Events to Collect (0)", dialog)
+            clear(gui, dialog)
             assert not has_state(gui.find("push button", "Save", dialog), "sensitive")
             gui.click("push button", "Cancel", dialog)
         assert gui.copy_command() == untouched
 
         with open_advanced(gui, "Select Counters") as dialog:
-            gui.click("push button", "Clear", dialog)
+            clear(gui, dialog)
             gui.keys("ctrl+f")
             gui.type("process.rss")
             gui.keys("Down", "Down", "space")
@@ -170,7 +174,7 @@ def test_select_counters(work, cli):
 def test_unavailable_counters_say_why(work):
     hide_sensors = 'mount -t tmpfs none /sys/class && ip link set lo up && exec "$@"'
     with Gui(work, wrapper=("unshare", "--net", "--mount", "sh", "-c", hide_sensors, "sh"), dark=True) as gui:
-        gui.click("push button", "All")
+        gui.choose_target("All")
         gui.find("label", re.compile(r"^Ready; \d+ counters? unavailable$"))
         gui.click("push button", "Details")
         gui.find("label", re.compile("^Temperature: Not present: /sys/class/thermal", re.M))
@@ -200,7 +204,7 @@ def test_templates_are_saved_exported_and_imported(work, cli):
         gui.find("label", re.compile("^Ready.*; 1 template unreadable$"))
         gui.click("check box", "Use advanced mode")
         with open_advanced(gui, "Select Counters") as dialog:
-            gui.click("push button", "Clear", dialog)
+            clear(gui, dialog)
             choose_from_menu(gui, dialog, "More", re.compile("Import"))
             gui.choose_file("Import Counters", work / "disks.json")
             gui.find("label", "Added 1 counter; 1 unavailable", dialog)

@@ -51,8 +51,7 @@ def test_each_state_shows_its_remedy(work):
                 ]
                 gui.wait_gone("list item", "No Android device found")
                 gui.wait_blocked("The device is not ready")
-                gui.click("push button", "Copy Fix")
-                assert "/etc/udev/rules.d/" in gui.clipboard()
+                assert "/etc/udev/rules.d/" in gui.copy_with("push button", "Copy Fix")
                 gui.screenshot("start-device-states")
                 listener.close()
             gui.find("list item", "Android devices cannot be listed")
@@ -159,11 +158,12 @@ def test_native_program_is_found_on_the_device(rig, work):
     program = rig.push("/usr/bin/false")
     with Gui(work, wrapper=rig.wrapper) as gui:
         gui.find("list", "Applications")
-        gui.click("push button", "Program")
+        gui.choose_target("Program")
         gui.click("push button", "Browse Device")
         with gui.dialog("Choose a Program") as dialog:
             gui.wait_text("Folder", "/data/local/tmp", dialog)
             gui.click("push button", "Parent Folder", dialog)
+            gui.wait_text("Folder", "/data/local", dialog)
             gui.set_text("Folder", "/nowhere", dialog)
             gui.tap(gui.find(name="Folder", within=dialog))
             gui.keys("Return")
@@ -188,5 +188,5 @@ def test_board_without_android_offers_no_applications(work):
         gui.wait_gone("list item", re.compile("Android device"))
         gui.wait_blocked("Type the path of a program")
         assert not has_state(gui.find("push button", "Application"), "sensitive")
-        gui.click("push button", "All")
+        gui.choose_target("All")
         assert gui.copy_command() == ["-d", SERIAL, "-t", "default", "--system-wide"]

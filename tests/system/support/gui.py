@@ -18,7 +18,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 import tempfile
 
 import pyatspi
@@ -33,23 +32,12 @@ NO_NETWORK = ("unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', 
 SUPPRESSIONS = pathlib.Path(__file__).with_suffix(".supp")
 ENTRY = re.compile("^(text|entry)$")
 UNNAMED = re.compile(r"((Gtk|Adw|Plb)\w+)?$")
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 COMPLAINT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:")
 # With no service folders, nothing of the developer's desktop can be activated.
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={path}</listen><auth>EXTERNAL</auth>
 <policy context="default"><allow user="*"/><allow own="*"/>
 <allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>"""
-
-READ_CLIPBOARD = """
-import gi
-gi.require_version("Gtk", "4.0")
-from gi.repository import Gdk, GLib, Gtk
-Gtk.init()
-clipboard, results = Gdk.Display.get_default().get_clipboard(), []
-clipboard.read_text_async(None, lambda _, result: results.append(result))
-while not results:
-    GLib.MainContext.default().iteration(True)
-print(clipboard.read_text_finish(results[0]), end="")
-"""
 
 
 def end(process):
@@ -96,8 +84,7 @@ def desktop():
 
     program = shutil.which("at-spi2-registryd", path="/usr/libexec:/usr/lib:/usr/lib/at-spi2-core")
     assert program, "at-spi2-core is not installed"
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    cleanup.callback(end, subprocess.Popen(program, env={**env, "DBUS_SESSION_BUS_ADDRESS": bus}, **quiet))
+    cleanup.callback(end, subprocess.Popen(program, env={**env, "DBUS_SESSION_BUS_ADDRESS": bus}, **QUIET))
     wait_until(lambda: has_owner(bus, "org.a11y.atspi.Registry"), "the AT-SPI registry")
 
     os.environ["AT_SPI_BUS_ADDRESS"] = bus
@@ -282,10 +269,6 @@ class Gui:
     def labels(self, within=None):
         return [node.name for node in self.find_all("label", within=within)]
 
-    def clipboard(self):
-        command, env = [sys.executable, "-c", READ_CLIPBOARD], {**self.env, "GTK_A11Y": "none"}
-        return subprocess.run(command, env=env, check=True, capture_output=True, text=True, timeout=60).stdout
-
     def dump(self):
         named = (entry for entry in survey(self.app) if not UNNAMED.match(entry.name))
         return "\n".join(f"{' ' * (entry.depth // 2)}{entry.name!r}" for entry in named)
@@ -306,7 +289,8 @@ class Gui:
     # Acting
 
     def click(self, role, name=None, within=None):
-        """Presses a button or a switch through AT-SPI, once it is sensitive."""
+        """Presses a button or a switch through AT-SPI, once it is sensitive. GTK acts on a button's press a
+        quarter of a second later, so wait for the effect before doing anything that depends on it."""
 
         def actions():
             # A menu button is two widgets of one name, and only the inner one can be pressed.
@@ -314,6 +298,19 @@ class Gui:
             return [action for action in (n.queryAction() for n in found) if action.nActions > 0]
 
         assert self.wait(actions, f"a sensitive {role} named {name!r}")[0].doAction(0)
+
+    def copy_with(self, role, name):
+        """Presses a button that copies, and returns the text that it put on the clipboard."""
+        xclip, stale = ["xclip", "-selection", "clipboard"], "nothing yet"
+
+        def paste():
+            return subprocess.run([*xclip, "-out"], env=self.env, capture_output=True, text=True).stdout
+
+        # This one stays in the background until the app takes the clipboard from it.
+        subprocess.run(xclip, env=self.env, input=stale.encode(), check=True, **QUIET)
+        self.wait(lambda: paste() == stale, "the clipboard to be cleared")
+        self.click(role, name)
+        return self.wait(lambda: paste().replace(stale, ""), "the copy")
 
     def set_text(self, name, text, within=None):
         self.find(ENTRY, name, within).queryEditableText().setTextContents(str(text))
@@ -380,7 +377,7 @@ class Gui:
         self.xdotool("key", *keys)
 
     def type(self, text):
-        self.xdotool("type", "--", text)
+        self.xdotool("type", "--", text.replace("\n", "\r"))
 
     def choose_file(self, title, path):
         """Types a path into GTK's own file chooser."""
@@ -398,6 +395,10 @@ class Gui:
             self.click("push button", "Start", dialog)
         return self.home / f"{name}.plumb"
 
+    def choose_target(self, kind):
+        self.click("push button", kind)
+        self.find("push button", kind, state="pressed")
+
     def choose_app(self, package):
         """Clicks an application's row, which must be in sight."""
         self.tap(self.find("label", package, self.find("list", "Applications")))
@@ -410,14 +411,13 @@ class Gui:
 
     def copy_command(self):
         """Returns the options of `plumbline-cli record` that the Start view's fields amount to."""
-        self.click("push button", "Copy as Command")
-        words = shlex.split(self.clipboard())
+        words = shlex.split(self.copy_with("push button", "Copy as Command"))
         assert words[:2] == ["plumbline-cli", "record"]
         return words[2:]
 
     def record_program(self, program, *args, name="capture"):
         """Starts a capture of a program on the chosen device. Returns the capture's path."""
-        self.click("push button", "Program")
+        self.choose_target("Program")
         self.set_text("Path", program)
         self.set_text("Arguments", shlex.join(map(str, args)))
         return self.start_capture(name)
