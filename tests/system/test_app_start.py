@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 
-from support.gui import Gui, has_state
+from support.gui import NO_LEAK_CHECK, Gui, has_state
 
 
 def open_advanced(gui, row):
@@ -61,7 +61,7 @@ def test_program_gets_its_words_folder_and_environment(work, cli):
 
 def test_name_and_location_never_replace_a_file(work):
     (work / "elsewhere").mkdir()
-    with Gui(work) as gui:
+    with Gui(work, env=NO_LEAK_CHECK) as gui:
         (gui.home / "old.plumb").write_text("precious")
         gui.set_text("Path", "true")
         gui.keys("ctrl+Return")
@@ -84,6 +84,8 @@ def test_name_and_location_never_replace_a_file(work):
             gui.find("label", str(work / "elsewhere"), dialog)
             gui.click("push button", "Start", dialog)
         gui.click("push button", "Capture Again")
+        gui.wait_gone("push button", "Capture Again")
+        gui.keys("ctrl+Return")
         with gui.dialog("Name the Capture") as dialog:
             gui.find("label", str(work / "elsewhere"), dialog)
             gui.keys("Escape")
@@ -126,8 +128,8 @@ def test_process_is_recorded_with_the_chosen_settings(work, cli):
             ]
             capture = gui.start_capture("attached")
             gui.find("push button", "Capture Again")
-    assert [row["pid"] for row in cli.report(capture, "threads")] in ([waiter.pid], [])
     assert cli.info(capture)["complete"]
+    assert cli.counters(capture)["process.threads"]["max"] == 1
 
 
 def test_select_counters(work, cli):
@@ -199,7 +201,7 @@ def test_templates_are_saved_exported_and_imported(work, cli):
     (work / "config/plumbline/templates/broken.json").write_text("{")
     (work / "disks.json").write_text('{"counters": ["memory.used", "npu.usage"]}')
 
-    with Gui(work) as gui:
+    with Gui(work, env=NO_LEAK_CHECK) as gui:
         gui.set_text("Path", "true")
         gui.find("label", re.compile("^Ready.*; 1 template unreadable$"))
         gui.click("check box", "Use advanced mode")

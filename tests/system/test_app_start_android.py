@@ -101,7 +101,7 @@ def test_application_list(rig, work):
         gui.set_text("Search applications", "android SETTINGS")
         gui.find("label", "1 item is hidden.")
         gui.screenshot("start-apps-no-results")
-        gui.click("push button", "Show Them")
+        gui.click("push button", "Show All")
         assert app_rows(gui) == ["com.android.settings"]
 
 

@@ -7,9 +7,10 @@
 #include "app/widgets.h"
 #include "device/monitor.h"
 
-/* About two rows and four. */
-#define MIN_HEIGHT 136
-#define MAX_HEIGHT 220
+/* Two rows, one with a long remedy; four; and three and a half, where the cut shows that there are more. */
+#define MIN_HEIGHT 160
+#define MAX_HEIGHT 224
+#define SCROLLING_HEIGHT 196
 
 struct _PlbDeviceList
 {
@@ -196,7 +197,7 @@ measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minim
   gtk_widget_measure (GTK_WIDGET (PLB_DEVICE_LIST (widget)->box), orientation, for_size, &rows, NULL, NULL,
                       NULL);
   *minimum = MAX (*minimum, MIN (rows, MIN_HEIGHT));
-  *natural = MAX (*minimum, MIN (rows, MAX_HEIGHT));
+  *natural = MAX (*minimum, rows <= MAX_HEIGHT ? rows : SCROLLING_HEIGHT);
 }
 
 static void

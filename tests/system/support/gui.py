@@ -19,6 +19,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+import time
 
 import pyatspi
 from gi.repository import GLib
@@ -33,6 +34,7 @@ SUPPRESSIONS = pathlib.Path(__file__).with_suffix(".supp")
 ENTRY = re.compile("^(text|entry)$")
 UNNAMED = re.compile(r"((Gtk|Adw|Plb)\w+)?$")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
 COMPLAINT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:")
 # With no service folders, nothing of the developer's desktop can be activated.
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={path}</listen><auth>EXTERNAL</auth>
@@ -269,6 +271,10 @@ class Gui:
     def labels(self, within=None):
         return [node.name for node in self.find_all("label", within=within)]
 
+    def clipboard(self):
+        command = ["xclip", "-selection", "clipboard", "-out"]
+        return subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=60).stdout
+
     def dump(self):
         named = (entry for entry in survey(self.app) if not UNNAMED.match(entry.name))
         return "\n".join(f"{' ' * (entry.depth // 2)}{entry.name!r}" for entry in named)
@@ -301,16 +307,11 @@ class Gui:
 
     def copy_with(self, role, name):
         """Presses a button that copies, and returns the text that it put on the clipboard."""
-        xclip, stale = ["xclip", "-selection", "clipboard"], "nothing yet"
-
-        def paste():
-            return subprocess.run([*xclip, "-out"], env=self.env, capture_output=True, text=True).stdout
-
-        # This one stays in the background until the app takes the clipboard from it.
-        subprocess.run(xclip, env=self.env, input=stale.encode(), check=True, **QUIET)
-        self.wait(lambda: paste() == stale, "the clipboard to be cleared")
         self.click(role, name)
-        return self.wait(lambda: paste().replace(stale, ""), "the copy")
+        # Once the press's timer is due, the app answers no question before it has run it.
+        time.sleep(0.3)
+        self.window.getState()
+        return self.clipboard()
 
     def set_text(self, name, text, within=None):
         self.find(ENTRY, name, within).queryEditableText().setTextContents(str(text))
@@ -380,7 +381,7 @@ class Gui:
         self.xdotool("type", "--", text.replace("\n", "\r"))
 
     def choose_file(self, title, path):
-        """Types a path into GTK's own file chooser."""
+        """Types a path into GTK's own file chooser. That leaks, so run the app with env=NO_LEAK_CHECK."""
         with self.dialog(title):
             self.keys("ctrl+l", "ctrl+a")
             self.type(f"{path}\n")
