@@ -51,7 +51,7 @@ print_output (PlbFollower *self)
 
       if (!to_stdout)
         fflush (stdout);
-      fprintf (to_stdout ? stdout : stderr, "%s\n", line->text);
+      fprintf (to_stdout ? stdout : stderr, line->continues ? "%s" : "%s\n", line->text);
     }
   self->n_lines += lines->len;
 }

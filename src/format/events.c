@@ -30,6 +30,7 @@ enum
   LOG_TID,
   LOG_TAG,
   LOG_TEXT,
+  LOG_CONTINUES, /* optional */
 
   MAX_COLUMNS = SLICE_STACK + 1,
 };
@@ -143,6 +144,7 @@ plb_event_encoder_add_log (PlbEventEncoder *self, const PlbLogLine *line)
   plb_buffer_put_signed (&self->columns[LOG_TID], line->tid);
   put_string (self, LOG_TAG, line->tag);
   put_string (self, LOG_TEXT, line->text);
+  plb_buffer_put_varint (&self->columns[LOG_CONTINUES], line->continues);
 }
 
 size_t
@@ -405,6 +407,7 @@ plb_logs_decode (const uint8_t *data, size_t size, PlbLogFunc func, void *user_d
         .tid = (int32_t) plb_cursor_signed (&in.columns[LOG_TID]),
         .tag = get_string (&in, LOG_TAG),
         .text = get_string (&in, LOG_TEXT),
+        .continues = in.columns[LOG_CONTINUES].left > 0 && plb_cursor_varint (&in.columns[LOG_CONTINUES]) != 0,
       };
 
       if (row_is_whole (&in))

@@ -84,6 +84,7 @@ typedef struct
   int32_t tid;
   const char *tag;
   const char *text;
+  bool continues; /* it is a piece of a program's output that no newline ended */
 } PlbLogLine;
 
 /* Gathers the rows of one chunk, so all must be of one kind. */
