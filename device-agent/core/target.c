@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #define AWAIT_PERIOD_NS (10 * PLB_MS)
-#define THREADS_PERIOD_NS (50 * PLB_MS)
 #define PROCESSES_PERIOD_NS (100 * PLB_MS)
 /* While threads come and go, scans hurry to catch the brief ones, within a budget of 1/25 of a core. */
 #define HURRY_NS (500 * PLB_MS)
@@ -87,14 +86,15 @@ plb_target_get_period (const PlbTarget *self)
   if (!threads->is_wanted)
     return PROCESSES_PERIOD_NS;
 
+  int64_t usual_ns = plb_threads_get_period (threads);
   bool is_changing = threads->scanned_ns - threads->changed_ns < HURRY_NS;
   if (threads->on_end == NULL || !(is_changing || threads->loses_tails))
-    return THREADS_PERIOD_NS;
+    return usual_ns;
 
   int64_t period_ns = is_changing ? HURRIED_PERIOD_NS : 2 * HURRIED_PERIOD_NS;
-  while (period_ns < self->scan_cost_ns * HURRY_BUDGET && period_ns < THREADS_PERIOD_NS)
+  while (period_ns < self->scan_cost_ns * HURRY_BUDGET && period_ns < usual_ns)
     period_ns *= 2;
-  return PLB_MIN (period_ns, THREADS_PERIOD_NS);
+  return PLB_MIN (period_ns, usual_ns);
 }
 
 void

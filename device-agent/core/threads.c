@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define THREADS_PER_PERIOD 250
+
 typedef struct
 {
   PlbThreads *table;
@@ -197,6 +199,12 @@ plb_threads_scan (PlbThreads *self, PlbFamily *family, int64_t now_ns)
     end_thread (self, link, now_ns);
   self->scanned_ns = now_ns;
   plb_family_add_up (family);
+}
+
+int64_t
+plb_threads_get_period (const PlbThreads *self)
+{
+  return PLB_THREADS_PERIOD_NS * (int64_t) (1 + self->count / THREADS_PER_PERIOD);
 }
 
 void

@@ -6,6 +6,7 @@
 
 /* Keeps the agent's memory and descriptors bounded. */
 #define PLB_MAX_THREADS 4096
+#define PLB_THREADS_PERIOD_NS (50 * PLB_MS)
 
 typedef struct PlbThread PlbThread;
 
@@ -48,4 +49,6 @@ typedef struct
 /* Follows the members that @family has now, and adds their switches to them. Does nothing unless the table is
  * wanted, nor when repeated with the same time. */
 void plb_threads_scan (PlbThreads *self, PlbFamily *family, int64_t now_ns);
+/* Returns: the usual time between scans, which grows with the number of threads to bound their cost */
+int64_t plb_threads_get_period (const PlbThreads *self);
 void plb_threads_clear (PlbThreads *self);

@@ -3,6 +3,9 @@
 
 #include <errno.h>
 
+#define PERIOD_NS (20 * PLB_MS)
+#define THREADS_PER_PERIOD 500
+
 enum
 {
   RSS,
@@ -51,6 +54,10 @@ footprint_poll (PlbSource *source, int64_t now_ns)
   bool is_first = now_ns == context->start_ns;
 
   plb_family_refresh (family, now_ns);
+  /* The kernel visits every thread to answer. */
+  source->period_ns = PLB_MAX (PLB_SECOND / context->request->rate_hz,
+                               PERIOD_NS * (1 + family->n_threads / THREADS_PER_PERIOD));
+
   if (family->n_threads > 0)
     plb_track_put_int (source->tracks[THREADS], now_ns, family->n_threads);
   else
@@ -90,7 +97,7 @@ const PlbSourceOps plb_footprint_source = {
   .counters = counters,
   .n_counters = PLB_COUNT (counters),
   .needs_target = true,
-  .min_period_ns = 20 * PLB_MS,
+  .min_period_ns = PERIOD_NS,
   .probe = footprint_probe,
   .start = footprint_start,
   .poll = footprint_poll,

@@ -175,6 +175,8 @@ thread_poll (PlbSource *source, int64_t now_ns)
       plb_track_put_total (listing->track, now_ns, thread->cpu_ns);
       listed_ns += thread->cpu_ns;
     }
+  source->period_ns
+      = PLB_MAX (PLB_SECOND / context->request->rate_hz, plb_threads_get_period (context->threads));
   if (context->is_ending)
     warn_of_missed_threads (source, self->ended_ns + listed_ns);
 }
@@ -199,7 +201,7 @@ const PlbSourceOps plb_thread_source = {
   .counters = counters,
   .n_counters = PLB_COUNT (counters),
   .needs_target = true,
-  .min_period_ns = 50 * PLB_MS,
+  .min_period_ns = PLB_THREADS_PERIOD_NS,
   .state_size = sizeof (Threads),
   .probe = thread_probe,
   .start = thread_start,

@@ -90,8 +90,9 @@ def peak_mb(process):
 
 
 def measure_memory(seconds):
-    """The worst case: the top rate, endless output, ever new threads, and a host that reads nothing."""
-    script = f"while :; do {WORKLOAD} --threads 50 --seconds 0.1; seq 20000; done"
+    """A hard case: top rate, endless output, threads old and new, and a host that reads nothing."""
+    script = f"{WORKLOAD} --threads 1000 --wait & "
+    script += f"while :; do {WORKLOAD} --threads 50 --seconds 0.1; seq 20000; done"
     request = {"target": agent.PROGRAM, "command": ["sh", "-c", script], "counters": ["*"], "rate_hz": 10000}
     peaks = []
     with agent.Agent(agent.NATIVE, **request) as running:
