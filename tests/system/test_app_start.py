@@ -53,10 +53,18 @@ def test_program_gets_its_words_folder_and_environment(work, cli):
 
     # The copied command does the same, and the fields come back as they were.
     (gui.home / "seen").unlink()
-    cli.run("record", "-o", "copied.plumb", *command)
+    cli.run("record", "-o", "copied.plumb", "-C", "disk.*", "--rate", "37", *command)
     assert (gui.home / "seen").read_text() == "dark red|#1"
-    with Gui(work) as gui:
-        assert gui.copy_command() == command
+    with Gui(work, "copied.plumb") as gui:
+        gui.find("push button", "Capture Again")
+        gui.wait_text("Environment", "'COLOUR=dark red'")
+
+        # What the command line mixed becomes one selection of counters.
+        gui.click("push button", "Capture Again")
+        gui.find("label", "37 Hz, no limit")
+        repeated = gui.copy_command()
+        assert re.fullmatch(r"-d local -C process\.cpu_time,\S+,disk\.\* --rate 37", " ".join(repeated[:6]))
+        assert repeated[6:] == command[4:]
 
 
 def test_name_and_location_never_replace_a_file(work):
@@ -83,9 +91,8 @@ def test_name_and_location_never_replace_a_file(work):
             gui.choose_file("Choose a Location", work / "elsewhere")
             gui.find("label", str(work / "elsewhere"), dialog)
             gui.click("push button", "Start", dialog)
-        gui.click("push button", "Capture Again")
-        gui.wait_gone("push button", "Capture Again")
-        gui.keys("ctrl+Return")
+        gui.find("push button", "Capture Again")
+        gui.keys("ctrl+n", "ctrl+Return")
         with gui.dialog("Name the Capture") as dialog:
             gui.find("label", str(work / "elsewhere"), dialog)
             gui.keys("Escape")

@@ -279,6 +279,7 @@ plb_counters_group_class_init (PlbCountersGroupClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, select_row);
   gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, count);
   gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, settings);
+  gtk_widget_class_bind_template_callback (widget_class, list_templates);
   gtk_widget_class_bind_template_callback (widget_class, on_template_chosen);
   gtk_widget_class_bind_template_callback (widget_class, on_edited);
   gtk_widget_class_bind_template_callback (widget_class, on_select_counters);

@@ -5,6 +5,8 @@
 #include <glib.h>
 
 #define PLB_CAPTURE_SUFFIX ".plumb"
+/* Half-typed text is often wrong, so a field complains only after this long a pause. */
+#define PLB_FIELD_PAUSE_MS 700
 
 /* Splits as a shell would, with no expansion; each word must be NAME=VALUE. Returns: (nullable) */
 GStrv plb_field_split_environment (const char *text, GError **error);

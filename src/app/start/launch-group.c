@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/start/ask.h"
+#include "app/start/fields.h"
 #include "app/widgets.h"
 #include "device/android/intent.h"
 #include "device/android/launch.h"
@@ -31,6 +32,7 @@ struct _PlbLaunchGroup
   GCancellable *pending;
   char *suggestion;
   const char *obstacle;
+  guint pause;
 };
 
 G_DEFINE_FINAL_TYPE (PlbLaunchGroup, plb_launch_group, ADW_TYPE_BIN)
@@ -48,8 +50,10 @@ dup_component (PlbLaunchGroup *self, GError **error)
   return typed != NULL ? plb_intent_resolve_component (plb_app_get_package (self->app), typed, error) : NULL;
 }
 
+static void on_pause (gpointer self);
+
 static void
-on_edited (PlbLaunchGroup *self)
+check (PlbLaunchGroup *self, gboolean may_complain)
 {
   g_autoptr (GError) bad_activity = NULL;
   g_autoptr (GError) bad_arguments = NULL;
@@ -69,13 +73,19 @@ on_edited (PlbLaunchGroup *self)
     /* Translators: a button that rewrites the arguments as %s. */
     fix = g_strdup_printf (_ ("Change to %s"), self->suggestion);
 
-  plb_field_set_invalid (self->class_row, bad_activity != NULL);
-  plb_field_set_invalid (self->arguments, bad_arguments != NULL);
-  plb_label_show_text (self->problem, first_error != NULL ? first_error->message : NULL);
-  plb_label_show_text (self->preview, command);
-  plb_label_show_text (self->fix_label, fix);
-  plb_set_accessible_name (self->fix, fix != NULL ? fix : "");
-  gtk_widget_set_visible (self->fix, fix != NULL);
+  g_clear_handle_id (&self->pause, g_source_remove);
+  if (first_error != NULL && !may_complain)
+    self->pause = g_timeout_add_once (PLB_FIELD_PAUSE_MS, on_pause, self);
+  else
+    {
+      plb_field_set_invalid (self->class_row, bad_activity != NULL);
+      plb_field_set_invalid (self->arguments, bad_arguments != NULL);
+      plb_label_show_text (self->problem, first_error != NULL ? first_error->message : NULL);
+      plb_label_show_text (self->preview, command);
+      plb_label_show_text (self->fix_label, fix);
+      plb_set_accessible_name (self->fix, fix != NULL ? fix : "");
+      gtk_widget_set_visible (self->fix, fix != NULL);
+    }
 
   if (bad_activity != NULL)
     self->obstacle = _ ("Correct the activity class");
@@ -86,6 +96,19 @@ on_edited (PlbLaunchGroup *self)
   else
     self->obstacle = bad_arguments != NULL ? _ ("Correct the arguments") : NULL;
   g_signal_emit_by_name (self, "changed");
+}
+
+static void
+on_pause (gpointer self)
+{
+  PLB_LAUNCH_GROUP (self)->pause = 0;
+  check (self, TRUE);
+}
+
+static void
+on_edited (PlbLaunchGroup *self)
+{
+  check (self, gtk_widget_get_visible (GTK_WIDGET (self->problem)));
 }
 
 static void
@@ -146,6 +169,7 @@ plb_launch_group_dispose (GObject *object)
   PlbLaunchGroup *self = PLB_LAUNCH_GROUP (object);
 
   plb_ask_withdraw (&self->pending);
+  g_clear_handle_id (&self->pause, g_source_remove);
   g_clear_object (&self->app);
   g_clear_pointer (&self->suggestion, g_free);
   G_OBJECT_CLASS (plb_launch_group_parent_class)->dispose (object);
@@ -226,7 +250,7 @@ plb_launch_group_set_app (PlbLaunchGroup *self, PlbDevice *device, PlbApp *app)
                (const char *const[]){ plb_app_get_package (app), NULL }, on_activities, self);
     }
   show_notice (self);
-  on_edited (self);
+  check (self, TRUE);
 }
 
 void

@@ -6,6 +6,7 @@
 
 #include "app/start/fields.h"
 #include "app/widgets.h"
+#include "record/recorder.h"
 
 struct _PlbNameDialog
 {
@@ -101,11 +102,23 @@ plb_name_dialog_init (PlbNameDialog *self)
   g_signal_connect_swapped (self, "map", G_CALLBACK (gtk_widget_grab_focus), self->name);
 }
 
+static const char *
+suggest_folder (const char *last_folder)
+{
+  const char *candidates[] = { last_folder, g_get_user_special_dir (G_USER_DIRECTORY_DOCUMENTS) };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (candidates); i++)
+    if (candidates[i] != NULL && g_file_test (candidates[i], G_FILE_TEST_IS_DIR))
+      return candidates[i];
+  return g_get_home_dir ();
+}
+
 GtkWindow *
-plb_name_dialog_new (GtkWindow *parent, const char *suggested_path)
+plb_name_dialog_new (GtkWindow *parent, const PlbConfig *config, const char *last_folder)
 {
   PlbNameDialog *self = g_object_new (PLB_TYPE_NAME_DIALOG, "transient-for", parent, NULL);
-  g_autofree char *folder = g_path_get_dirname (suggested_path);
+  const char *folder = suggest_folder (last_folder);
+  g_autofree char *suggested_path = plb_recorder_suggest_path (config, folder);
   g_autofree char *name = g_filename_display_basename (suggested_path);
 
   if (g_str_has_suffix (name, PLB_CAPTURE_SUFFIX))

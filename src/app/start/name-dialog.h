@@ -4,7 +4,10 @@
 
 #include <adwaita.h>
 
+#include "catalog/config.h"
+
 #define PLB_TYPE_NAME_DIALOG (plb_name_dialog_get_type ())
 G_DECLARE_FINAL_TYPE (PlbNameDialog, plb_name_dialog, PLB, NAME_DIALOG, AdwMessageDialog)
 
-GtkWindow *plb_name_dialog_new (GtkWindow *parent, const char *suggested_path);
+/* Suggests a free name after @config's target. @last_folder: (nullable): suggested if it still exists */
+GtkWindow *plb_name_dialog_new (GtkWindow *parent, const PlbConfig *config, const char *last_folder);

@@ -26,12 +26,15 @@ struct _PlbProgramGroup
   gboolean is_android;
   GStrv argument_words; /* these two are NULL while their field is wrong */
   GStrv variables;
+  guint pause;
 };
 
 G_DEFINE_FINAL_TYPE (PlbProgramGroup, plb_program_group, ADW_TYPE_BIN)
 
+static void on_pause (gpointer self);
+
 static void
-on_edited (PlbProgramGroup *self)
+check (PlbProgramGroup *self, gboolean may_complain)
 {
   g_autoptr (GError) error = NULL;
 
@@ -40,10 +43,30 @@ on_edited (PlbProgramGroup *self)
   self->argument_words = plb_adb_split (gtk_editable_get_text (self->arguments), &error);
   self->variables = plb_field_split_environment (gtk_editable_get_text (self->environment),
                                                  error == NULL ? &error : NULL);
-  plb_field_set_invalid (self->arguments, self->argument_words == NULL);
-  plb_field_set_invalid (self->environment, self->variables == NULL);
-  plb_label_show_text (self->problem, error != NULL ? error->message : NULL);
+
+  g_clear_handle_id (&self->pause, g_source_remove);
+  if (error != NULL && !may_complain)
+    self->pause = g_timeout_add_once (PLB_FIELD_PAUSE_MS, on_pause, self);
+  else
+    {
+      plb_field_set_invalid (self->arguments, self->argument_words == NULL);
+      plb_field_set_invalid (self->environment, self->variables == NULL);
+      plb_label_show_text (self->problem, error != NULL ? error->message : NULL);
+    }
   g_signal_emit_by_name (self, "changed");
+}
+
+static void
+on_pause (gpointer self)
+{
+  PLB_PROGRAM_GROUP (self)->pause = 0;
+  check (self, TRUE);
+}
+
+static void
+on_edited (PlbProgramGroup *self)
+{
+  check (self, gtk_widget_get_visible (GTK_WIDGET (self->problem)));
 }
 
 static void
@@ -102,6 +125,7 @@ plb_program_group_dispose (GObject *object)
 {
   PlbProgramGroup *self = PLB_PROGRAM_GROUP (object);
 
+  g_clear_handle_id (&self->pause, g_source_remove);
   g_clear_object (&self->device);
   g_clear_pointer (&self->argument_words, g_strfreev);
   g_clear_pointer (&self->variables, g_strfreev);

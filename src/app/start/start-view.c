@@ -13,7 +13,6 @@
 #include "app/start/picker.h"
 #include "app/start/program-group.h"
 #include "app/widgets.h"
-#include "record/recorder.h"
 
 struct _PlbStartView
 {
@@ -478,38 +477,22 @@ plb_start_view_new (void)
   return g_object_new (PLB_TYPE_START_VIEW, NULL);
 }
 
-/* Returns: (transfer full) */
-static char *
-dup_location (PlbStartView *self)
-{
-  g_autofree char *last = plb_choices_dup_location (self->choices);
-  const char *candidates[] = { last, g_get_user_special_dir (G_USER_DIRECTORY_DOCUMENTS) };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (candidates); i++)
-    if (candidates[i] != NULL && g_file_test (candidates[i], G_FILE_TEST_IS_DIR))
-      return g_strdup (candidates[i]);
-  return g_strdup (g_get_home_dir ());
-}
-
 void
 plb_start_view_start (PlbStartView *self)
 {
   g_autoptr (PlbConfig) config = dup_config (self, NULL);
-  g_autofree char *location = NULL;
-  g_autofree char *path = NULL;
+  g_autofree char *location = plb_choices_dup_location (self->choices);
+  GtkWindow *window = GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self)));
 
   if (config == NULL
       || (self->name_dialog != NULL && gtk_widget_get_visible (GTK_WIDGET (self->name_dialog))))
     return;
 
-  location = dup_location (self);
-  path = plb_recorder_suggest_path (config, location);
   g_clear_pointer (&self->named, plb_config_free);
   self->named = g_steal_pointer (&config);
   g_set_object (&self->named_device, self->device);
 
-  g_set_weak_pointer (&self->name_dialog,
-                      plb_name_dialog_new (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), path));
+  g_set_weak_pointer (&self->name_dialog, plb_name_dialog_new (window, self->named, location));
   g_signal_connect_object (self->name_dialog, "chosen", G_CALLBACK (on_named), self, G_CONNECT_SWAPPED);
   gtk_window_present (self->name_dialog);
 }

@@ -5,6 +5,7 @@ search took most of a minute. Here all the questions about one level of the tree
 """
 
 import functools
+import math
 import os
 
 from gi.repository import Gio, GLib
@@ -47,7 +48,7 @@ class Entry:
             yield from child.descendants()
 
 
-def survey(root):
+def survey(root, depth=math.inf):
     """Returns an Entry for `root` and for each widget under it, in the order of the tree."""
     context, owner, waiting = GLib.MainContext(), root.app.bus_name, 0
 
@@ -72,7 +73,8 @@ def survey(root):
 
     def visit(entry):
         ask(entry, "org.freedesktop.DBus.Properties", "Get", NAME, take_name)
-        ask(entry, ACCESSIBLE, "GetChildren", None, take_children)
+        if entry.depth < depth:
+            ask(entry, ACCESSIBLE, "GetChildren", None, take_children)
         return entry
 
     context.push_thread_default()

@@ -34,6 +34,8 @@ SUPPRESSIONS = pathlib.Path(__file__).with_suffix(".supp")
 ENTRY = re.compile("^(text|entry)$")
 UNNAMED = re.compile(r"((Gtk|Adw|Plb)\w+)?$")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+# GLib drops its first table of quarks on purpose, and a suppression cannot see past g_malloc() to name it.
+QUARK_TABLE = re.compile(r"==\d+==ERROR: LeakSanitizer.*: 16384 byte\(s\) leaked in 1 allocation", re.S)
 NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
 COMPLAINT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:")
 # With no service folders, nothing of the developer's desktop can be activated.
@@ -182,7 +184,7 @@ class Gui:
                 lambda: next((a for a in pyatspi.Registry.getDesktop(0) if a and a not in others), None),
                 "the app to start",
             )
-            self.window = self.wait(lambda: self.windows(None), "the window")[0]
+            self.window = self.wait_window(None)
             self.focus(self.window)
             self.cleanup = cleanup.pop_all()
         return self
@@ -204,7 +206,8 @@ class Gui:
             with contextlib.suppress(GLib.Error):
                 self.activate("quit")
         status = self.process.wait(60)
-        assert status == 0 and not COMPLAINT.search(self.log()), f"exit status {status}\n{self.log()}"
+        log, excused = QUARK_TABLE.subn("", self.log())
+        assert status == excused and not COMPLAINT.search(log), f"exit status {status}\n{self.log()}"
 
     def kill(self):
         """Ends the app as `kill -9` does."""
@@ -254,16 +257,21 @@ class Gui:
         return self.wait(first, f"a {state or 'visible'} {role or 'widget'} named {name!r}")
 
     def windows(self, title):
-        return [window for window in self.app if window is not None and matches(title, window.name)]
+        """Returns an Entry for each: GTK 4.8 can crash when asked by index for a window that is closing."""
+        return [entry for entry in survey(self.app, depth=1)[1:] if matches(title, entry.name)]
+
+    def wait_window(self, title):
+        """Returns the newest window with this title."""
+        return self.wait(lambda: (found := self.windows(title)) and found[-1].node(), f"the window {title!r}")
 
     @contextlib.contextmanager
     def dialog(self, title):
         """Gives a dialog the keyboard. The block must close it, and the keyboard then goes back."""
-        window = self.wait(lambda: self.windows(title), f"the window {title!r}")[0]
+        window = self.wait_window(title)
         self.focus(window)
         yield window
         self.wait(lambda: not self.windows(title), f"the window {title!r} to close")
-        self.focus(self.windows(None)[-1])
+        self.focus(self.wait_window(None))
 
     def wait_gone(self, role=None, name=None, within=None):
         self.wait(lambda: next(self.search(role, name, within), None) is None, f"{role} {name!r} to go")
