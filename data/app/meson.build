@@ -1,10 +1,10 @@
 datadir = get_option('datadir')
 po_dir = meson.project_source_root() / 'po'
 
-i18n.merge_file(input: app_id + '.desktop.in', output: app_id + '.desktop', type: 'desktop',
+desktop_file = i18n.merge_file(input: app_id + '.desktop.in', output: app_id + '.desktop', type: 'desktop',
   po_dir: po_dir, install: true, install_dir: datadir / 'applications',
 )
-i18n.merge_file(input: app_id + '.metainfo.xml.in', output: app_id + '.metainfo.xml',
+metainfo = i18n.merge_file(input: app_id + '.metainfo.xml.in', output: app_id + '.metainfo.xml',
   po_dir: po_dir, install: true, install_dir: datadir / 'metainfo',
 )
 install_data(app_id + '.mime.xml', rename: app_id + '.xml', install_dir: datadir / 'mime/packages')
@@ -21,3 +21,13 @@ gnome.post_install(
   update_desktop_database: find_program('update-desktop-database', required: false).found(),
   update_mime_database: find_program('update-mime-database', required: false).found(),
 )
+
+validators = {
+  'desktop-file': [find_program('desktop-file-validate', required: false), [desktop_file]],
+  'metainfo': [find_program('appstreamcli', required: false), ['validate', '--no-net', metainfo]],
+}
+foreach name, validator : validators
+  if get_option('tests') and validator[0].found()
+    test(name, validator[0], args: validator[1])
+  endif
+endforeach

@@ -107,6 +107,22 @@ on_tab_count_changed (PlbWindow *self)
   gtk_widget_set_visible (self->tab_bar, adw_tab_view_get_n_pages (self->tabs) > 1);
 }
 
+/* There is no second window to drag a tab to, and libadwaita has no switch for that. It lets go of a tab once
+ * the pointer has left the bar, so it is not told. */
+static gboolean
+keep_tab_in_bar (PlbWindow *self, GdkEvent *event)
+{
+  GdkEventType type = gdk_event_get_event_type (event);
+  double left, top, x, y;
+
+  if ((type != GDK_MOTION_NOTIFY && type != GDK_TOUCH_UPDATE) || !gdk_event_get_position (event, &x, &y))
+    return GDK_EVENT_PROPAGATE;
+
+  gtk_native_get_surface_transform (GTK_NATIVE (self), &left, &top);
+  gtk_widget_translate_coordinates (GTK_WIDGET (self), self->tab_bar, x - left, y - top, &x, &y);
+  return !gtk_widget_contains (self->tab_bar, x, y);
+}
+
 static void
 on_reveal_clicked (PlbWindow *self, AdwToast *toast)
 {
@@ -236,6 +252,9 @@ on_close_tab (PlbWindow *self, AdwTabPage *page)
 void
 plb_window_stop_and_close (PlbWindow *self)
 {
+  if (self->start_page == NULL)
+    return;
+
   for (int i = 0; i < adw_tab_view_get_n_pages (self->tabs); i++)
     {
       PlbDocument *document = document_of (adw_tab_view_get_nth_page (self->tabs, i));
@@ -247,6 +266,20 @@ plb_window_stop_and_close (PlbWindow *self)
 }
 
 static gboolean
+close_when_idle (gpointer user_data)
+{
+  plb_window_stop_and_close (user_data);
+  return G_SOURCE_REMOVE;
+}
+
+/* The dialog is still answering, and would be left with a freed parent. */
+static void
+on_quit_accepted (PlbWindow *self)
+{
+  g_idle_add_full (G_PRIORITY_DEFAULT, close_when_idle, g_object_ref (self), g_object_unref);
+}
+
+static gboolean
 plb_window_close_request (GtkWindow *window)
 {
   PlbWindow *self = PLB_WINDOW (window);
@@ -254,8 +287,8 @@ plb_window_close_request (GtkWindow *window)
   for (int i = 0; i < adw_tab_view_get_n_pages (self->tabs); i++)
     if (is_recording (adw_tab_view_get_nth_page (self->tabs, i)))
       {
-        g_signal_connect_object (ask_to_stop (self), "response::accept",
-                                 G_CALLBACK (plb_window_stop_and_close), self, G_CONNECT_SWAPPED);
+        g_signal_connect_object (ask_to_stop (self), "response::accept", G_CALLBACK (on_quit_accepted), self,
+                                 G_CONNECT_SWAPPED);
         return GDK_EVENT_STOP;
       }
   plb_window_stop_and_close (self);
@@ -330,6 +363,7 @@ plb_window_class_init (PlbWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PlbWindow, tab_bar);
   gtk_widget_class_bind_template_child (widget_class, PlbWindow, tabs);
   gtk_widget_class_bind_template_callback (widget_class, on_tab_count_changed);
+
   gtk_widget_class_bind_template_callback (widget_class, on_tab_selected);
   gtk_widget_class_bind_template_callback (widget_class, on_close_tab);
   gtk_widget_class_bind_template_callback (widget_class, on_sidebar_toggled);
@@ -352,6 +386,7 @@ add_start_tab (PlbWindow *self)
 static void
 plb_window_init (PlbWindow *self)
 {
+  GtkEventController *tab_guard = gtk_event_controller_legacy_new ();
   GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 
   self->sidebar_beside_start = TRUE;
@@ -364,6 +399,9 @@ plb_window_init (PlbWindow *self)
 
   plb_window_add_actions (self);
   add_start_tab (self);
+  gtk_event_controller_set_propagation_phase (tab_guard, GTK_PHASE_CAPTURE);
+  g_signal_connect_swapped (tab_guard, "event", G_CALLBACK (keep_tab_in_bar), self);
+  gtk_widget_add_controller (self->tab_bar, tab_guard);
   g_signal_connect_swapped (drop, "drop", G_CALLBACK (on_drop), self);
   gtk_widget_add_controller (GTK_WIDGET (self->flap), GTK_EVENT_CONTROLLER (drop));
   g_signal_connect_object (plb_sidebar_get_library (self->sidebar), "moved", G_CALLBACK (on_file_moved), self,

@@ -259,10 +259,9 @@ plb_reading_format (const PlbAxis *axis, const PlbStats *stats, double value)
 }
 
 static void
-describe_row (PlbTimeline *self, const PlbRow *row, GString *text)
+describe_row (const PlbTimeline *self, const PlbRow *row, GString *text)
 {
   const char *hint;
-  PlbAxis axis;
 
   if (row->is_group)
     {
@@ -272,13 +271,14 @@ describe_row (PlbTimeline *self, const PlbRow *row, GString *text)
     }
 
   hint = plb_timeline_get_hint (self, row->chart);
-  axis = plb_timeline_get_axis (self, row->chart);
+
   g_string_append_printf (text, "%s: %s", row->chart->title, hint != NULL ? hint : "");
   for (guint i = 0; hint == NULL && i < row->chart->series->len; i++)
     {
       const PlbChartSeries *series = plb_chart_get_series (row->chart, i);
       PlbStats stats = plb_timeline_read (self, series->track);
-      g_autofree char *value = plb_scale_format (&axis.scale, stats.mean);
+      g_autofree char *value
+          = plb_format_value (series->track->unit, series->track->kind == PLB_TRACK_ACCUMULATING, stats.mean);
 
       g_string_append_printf (text, "%s%s%s%s", i > 0 ? "; " : "", series->name,
                               series->name[0] != '\0' ? " " : "",
@@ -287,7 +287,7 @@ describe_row (PlbTimeline *self, const PlbRow *row, GString *text)
 }
 
 char *
-plb_timeline_describe (PlbTimeline *self)
+plb_timeline_describe (const PlbTimeline *self)
 {
   PlbRange range = plb_timeline_get_range (self);
   gint64 precision_ns = (gint64) pixel_ns (self);

@@ -62,6 +62,6 @@ const char *plb_timeline_get_hint (const PlbTimeline *self, const PlbChart *char
 /* Returns: (transfer full): @value in @axis's unit; a dash when nothing is known in @stats */
 char *plb_reading_format (const PlbAxis *axis, const PlbStats *stats, double value);
 /* Returns: (transfer full): the range and each row's values, a line each, for screen readers */
-char *plb_timeline_describe (PlbTimeline *self);
+char *plb_timeline_describe (const PlbTimeline *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlbTimeline, plb_timeline_free)

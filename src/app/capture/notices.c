@@ -19,11 +19,14 @@ static void
 prepend_bar (GtkBox *box, GtkMessageType type, const char *text, const char *button_label, const char *action)
 {
   GtkInfoBar *bar = g_object_new (GTK_TYPE_INFO_BAR, "message-type", type, "show-close-button", TRUE, NULL);
+  GtkWidget *label = plb_paragraph_new (text, NULL);
   GtkWidget *button = gtk_info_bar_add_button (bar, button_label, GTK_RESPONSE_ACCEPT);
 
   gtk_widget_set_valign (button, GTK_ALIGN_CENTER);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (button), action);
-  gtk_info_bar_add_child (bar, plb_paragraph_new (text, NULL));
+  gtk_widget_set_hexpand (label, TRUE);
+  gtk_widget_set_margin_start (label, 6);
+  gtk_info_bar_add_child (bar, label);
   g_signal_connect (bar, "response", G_CALLBACK (on_response), NULL);
   plb_name_controls (bar);
   gtk_box_prepend (box, GTK_WIDGET (bar));

@@ -151,25 +151,20 @@ plb_timeline_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   PlbTimeline *timeline = PLB_TIMELINE_VIEW (widget)->timeline;
   PlbPalette palette = look_up_palette (widget);
   int scale = gtk_widget_get_scale_factor (widget);
-  int width = timeline->layout.width * scale;
-  int height = timeline->layout.height * scale;
-  cairo_surface_t *image = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, width, height);
-  gsize stride = cairo_image_surface_get_stride (image);
-  g_autoptr (GdkTexture) texture = NULL;
-  g_autoptr (GBytes) pixels = NULL;
-
-  pixels = g_bytes_new_with_free_func (cairo_image_surface_get_data (image), stride * height,
-                                       (GDestroyNotify) cairo_surface_destroy, image);
-  if (g_bytes_get_size (pixels) == 0)
-    return;
+  int width = timeline->layout.width;
+  int height = timeline->layout.height;
+  cairo_surface_t *image = cairo_image_surface_create (CAIRO_FORMAT_RGB24, width * scale, height * scale);
+  /* Not a texture: without a GPU, GTK 4.8 takes longer to convert one than we take to draw it. */
+  cairo_t *cr = gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, width, height));
 
   cairo_surface_set_device_scale (image, scale, scale);
   timeline->show_focus = gtk_widget_has_focus (widget);
-  plb_timeline_draw (timeline, image, gtk_widget_get_pango_context (widget), &palette);
-  cairo_surface_flush (image);
-  texture = gdk_memory_texture_new (width, height, GDK_MEMORY_DEFAULT, pixels, stride);
-  gtk_snapshot_append_texture (snapshot, texture,
-                               &GRAPHENE_RECT_INIT (0, 0, timeline->layout.width, timeline->layout.height));
+  if (cairo_image_surface_get_data (image) != NULL)
+    plb_timeline_draw (timeline, image, gtk_widget_get_pango_context (widget), &palette);
+  cairo_set_source_surface (cr, image, 0, 0);
+  cairo_paint (cr);
+  cairo_destroy (cr);
+  cairo_surface_destroy (image);
 }
 
 static void

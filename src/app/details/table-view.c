@@ -22,6 +22,7 @@ struct _PlbTableView
   PlbTable *table;
   GArray *order;
   PlbSort sort;
+  guint wide_column;
 };
 
 G_DEFINE_FINAL_TYPE (PlbTableView, plb_table_view, ADW_TYPE_BIN)
@@ -68,7 +69,8 @@ on_setup (PlbTableView *self, GtkListItem *item, GtkListItemFactory *factory)
 
   if (plb_table_get_column (self->table, column_of (factory))->type == PLB_COLUMN_TEXT)
     {
-      g_object_set (label, "max-width-chars", 30, "has-tooltip", TRUE, NULL);
+      g_object_set (label, "width-chars", column_of (factory) == self->wide_column ? 24 : 8,
+                    "max-width-chars", 30, "has-tooltip", TRUE, NULL);
       g_signal_connect (label, "query-tooltip", G_CALLBACK (on_query_tooltip), NULL);
     }
   else
@@ -130,7 +132,7 @@ align_last_title (PlbTableView *self)
 }
 
 static void
-add_column (PlbTableView *self, guint index, gboolean expand)
+add_column (PlbTableView *self, guint index)
 {
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   g_autoptr (GtkCustomSorter) sorter = gtk_custom_sorter_new (note_column, GUINT_TO_POINTER (index), NULL);
@@ -141,7 +143,7 @@ add_column (PlbTableView *self, guint index, gboolean expand)
   g_signal_connect_swapped (factory, "bind", G_CALLBACK (on_bind), self);
   g_signal_connect_swapped (factory, "unbind", G_CALLBACK (on_unbind), self);
   column = gtk_column_view_column_new (_ (plb_table_get_column (self->table, index)->title), factory);
-  g_object_set (column, "sorter", sorter, "resizable", TRUE, "expand", expand, NULL);
+  g_object_set (column, "sorter", sorter, "resizable", TRUE, "expand", index == self->wide_column, NULL);
   gtk_column_view_append_column (self->columns, column);
   if (plb_table_get_column (self->table, index)->type != PLB_COLUMN_TEXT)
     align_last_title (self);
@@ -152,15 +154,14 @@ static void
 add_columns (PlbTableView *self)
 {
   guint n_columns = plb_table_get_n_columns (self->table);
-  guint widest = 0;
 
   for (guint i = 0; i < n_columns; i++)
     if (plb_table_get_column (self->table, i)->title != NULL
         && plb_table_get_column (self->table, i)->type == PLB_COLUMN_TEXT)
-      widest = i;
+      self->wide_column = i;
   for (guint i = 0; i < n_columns; i++)
     if (plb_table_get_column (self->table, i)->title != NULL)
-      add_column (self, i, i == widest);
+      add_column (self, i);
 }
 
 void

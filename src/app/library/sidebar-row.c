@@ -50,8 +50,14 @@ on_action (GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 create_menu (GtkMenuButton *button, gpointer user_data)
 {
-  if (gtk_menu_button_get_menu_model (button) == NULL)
-    gtk_menu_button_set_menu_model (button, PLB_SIDEBAR_ROW (user_data)->menu);
+  PlbSidebarRow *self = user_data;
+
+  if (gtk_menu_button_get_menu_model (button) != NULL)
+    return;
+  gtk_menu_button_set_menu_model (button, self->menu);
+  /* The row's tooltip would cover the menu. */
+  g_object_bind_property (gtk_menu_button_get_popover (button), "visible", self, "has-tooltip",
+                          G_BINDING_INVERT_BOOLEAN);
 }
 
 static void
