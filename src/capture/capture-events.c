@@ -38,7 +38,7 @@ append_line (PlbCapture *self, PlbLogLine line)
 static gboolean
 is_crash_report (const PlbLogLine *line)
 {
-  return line->level == PLB_LOG_FATAL
+  return (g_str_equal (line->tag, "libc") && g_str_has_prefix (line->text, "Fatal signal"))
          || (g_str_equal (line->tag, "AndroidRuntime") && g_str_has_prefix (line->text, "FATAL EXCEPTION"));
 }
 
@@ -52,7 +52,11 @@ take_line (const PlbLogLine *line, void *user_data)
   copy.track = 0;
   copy.time_ns = plb_clamp_time (line->time_ns);
   append_line (context->capture, copy);
-  context->capture->saw_crash_report |= is_crash_report (line);
+  if (!context->capture->saw_crash_report && is_crash_report (line))
+    {
+      context->capture->saw_crash_report = TRUE;
+      context->capture->crash_ns = copy.time_ns;
+    }
 }
 
 static void

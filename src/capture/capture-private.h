@@ -59,6 +59,7 @@ struct _PlbCapture
   gint64 end_ns;
   gboolean damaged;
   gboolean saw_crash_report;
+  gint64 crash_ns;
 
   GStringChunk *strings;
   GPtrArray *blocks; /* stacks, arguments and flows */

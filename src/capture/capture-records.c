@@ -107,9 +107,15 @@ take_loss (PlbCapture *self, PlbStream *stream, const PlbLossRecord *record)
   self->info.lost_points += (guint64) MAX (record->points, 0);
   self->info.lost_samples += (guint64) MAX (record->samples, 0);
   self->info.lost_lines += (guint64) MAX (record->lines, 0);
-  plb_capture_keep_warning (self, "data-lost",
-                            _ ("Data came faster than it could be sent, so the device dropped some of it."),
-                            _ ("Lower the rate, record fewer counters, or use a faster link."));
+
+  if (record->lines > 0)
+    plb_capture_keep_warning (
+        self, "lines-lost", _ ("The target logged faster than its lines could be sent, so some are missing."),
+        _ ("Have it log less, or send a program's output to a file: sh -c 'PROGRAM >FILE'."));
+  if (record->lines <= 0 || record->points > 0 || record->slices > 0 || record->samples > 0)
+    plb_capture_keep_warning (self, "data-lost",
+                              _ ("Data came faster than it could be sent, so the device dropped some of it."),
+                              _ ("Lower the rate, record fewer counters, or use a faster link."));
 }
 
 static gboolean

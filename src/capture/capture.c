@@ -146,11 +146,14 @@ plb_capture_get_info (PlbCapture *self)
     info.complete &= stream->ended && !stream->cut_short;
 
   info.duration_ns = self->end_ns - self->zero_ns;
-  if (info.target_ended)
+  /* An app's other processes may outlive the one that crashed. */
+  if (self->saw_crash_report)
     {
-      info.target_end_ns -= self->zero_ns;
-      info.target_crashed |= self->saw_crash_report;
+      info.target_crashed = TRUE;
+      info.target_end_ns = self->crash_ns;
     }
+  if (info.target_ended || info.target_crashed)
+    info.target_end_ns -= self->zero_ns;
   return info;
 }
 

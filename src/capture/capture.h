@@ -94,8 +94,8 @@ typedef struct
   /* How the target ended. */
   gboolean target_ended; /* by itself, before the capture did */
   gboolean target_crashed;
-  gint64 target_end_ns;
-  int exit_status; /* -1 when unknown; 128 + the signal, if one ended it */
+  gint64 target_end_ns; /* or when one of its processes crashed */
+  int exit_status;      /* -1 when unknown; 128 + the signal, if one ended it */
 } PlbCaptureInfo;
 
 /* A counter over a range. For an accumulating counter min, mean and max are per second. With covered_ns 0

@@ -109,8 +109,8 @@ check_activity (const PlbConfig *config, GError **error)
 static gboolean
 choose_path (PlbRecordOptions *self, const char *output, GError **error)
 {
-  if (output != NULL && *output == '\0')
-    return plb_cli_misuse (error, _ ("-o takes a file or a folder."));
+  if (output != NULL && (*output == '\0' || g_str_equal (output, "-")))
+    return plb_cli_misuse (error, _ ("-o takes a file or a folder. A capture cannot go to stdout."));
 
   self->path = make_absolute (output != NULL ? output : ".");
   if (g_str_has_suffix (self->path, "/") || g_file_test (self->path, G_FILE_TEST_IS_DIR))
@@ -131,6 +131,8 @@ plb_record_options_parse (PlbRecordOptions *self, int argc, char **argv, GError 
   g_autofree char *duration = NULL;
   g_autofree char *output = NULL;
   g_autofree char *pid = NULL;
+  g_autofree char *sample_rate = NULL;
+  g_autofree char *call_stacks = NULL;
   gboolean system_wide = FALSE;
   int rate_hz = 0;
   const GOptionEntry entries[] = {
@@ -158,6 +160,8 @@ plb_record_options_parse (PlbRecordOptions *self, int argc, char **argv, GError 
       N_ ("DIR") },
     { "env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &config->environment,
       N_ ("Set a variable for the command; repeatable"), N_ ("NAME=VALUE") },
+    { "sample-rate", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &sample_rate },
+    { "call-stacks", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &call_stacks },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -172,6 +176,11 @@ plb_record_options_parse (PlbRecordOptions *self, int argc, char **argv, GError 
   if (duration != NULL && config->duration_ns == 0)
     return plb_cli_misuse (error,
                            _ ("--duration must be more than 0. Leave it out to record without a limit."));
+
+  if ((sample_rate != NULL && !g_str_equal (sample_rate, "0"))
+      || (call_stacks != NULL && !g_str_equal (call_stacks, "none")))
+    return plb_cli_misuse (
+        error, _ ("This version cannot sample stacks. Leave out --sample-rate and --call-stacks."));
 
   config->rate_hz = (guint) rate_hz;
   if (argc > 1)

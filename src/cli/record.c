@@ -1,18 +1,14 @@
 #include "config.h"
 
-#include <glib-unix.h>
 #include <glib/gi18n.h>
-#include <signal.h>
 
 #include "catalog/units.h"
 #include "cli/cli.h"
 #include "cli/follower.h"
 #include "cli/record-options.h"
-#include "record/recorder.h"
+#include "cli/signals.h"
 
 #define CATCH_UP_MS 250
-/* One press can arrive twice: from the terminal, and passed on by a wrapper such as `timeout`. */
-#define SECOND_PRESS_US G_USEC_PER_SEC
 
 typedef struct
 {
@@ -20,7 +16,6 @@ typedef struct
   PlbFollower *follower;
   gboolean said_locked;
   gboolean said_recording;
-  gint64 interrupted_us;
   gboolean done;
   GError *error;
 } Run;
@@ -51,24 +46,6 @@ on_changed (Run *run)
   run->said_locked = is_locked;
 }
 
-static gboolean
-on_signal (gpointer data)
-{
-  Run *run = data;
-
-  if (run->interrupted_us == 0)
-    run->interrupted_us = g_get_monotonic_time ();
-  else if (g_get_monotonic_time () - run->interrupted_us > SECOND_PRESS_US
-           && plb_recorder_get_step (run->recorder) == PLB_STEP_RECORDING)
-    {
-      plb_cli_tell (_ ("Left without waiting for the device. What came so far is in %s"),
-                    plb_recorder_get_path (run->recorder));
-      _exit (PLB_EXIT_FAILED);
-    }
-  plb_recorder_stop (run->recorder);
-  return G_SOURCE_CONTINUE;
-}
-
 static void
 on_finished (GObject *recorder, GAsyncResult *result, gpointer data)
 {
@@ -78,28 +55,10 @@ on_finished (GObject *recorder, GAsyncResult *result, gpointer data)
   run->done = TRUE;
 }
 
-/* Unlike SIG_IGN, a handler is not passed on to the profiled program. */
-static void
-do_nothing (int number)
-{
-}
-
 static void
 wait_for_recorder (Run *run)
 {
-  struct sigaction survive = { .sa_handler = do_nothing, .sa_flags = SA_RESTART };
-  struct sigaction hangup = { 0 };
-
-  /* With these, a closed pipe or a file size limit is a failed write, which can be explained. */
-  sigaction (SIGPIPE, &survive, NULL);
-  sigaction (SIGXFSZ, &survive, NULL);
-  sigaction (SIGHUP, NULL, &hangup);
-
-  /* They stay until the process ends, so that a late signal cannot take the exit status away. */
-  g_unix_signal_add (SIGINT, on_signal, run);
-  g_unix_signal_add (SIGTERM, on_signal, run);
-  if (hangup.sa_handler != SIG_IGN) /* as under nohup */
-    g_unix_signal_add (SIGHUP, on_signal, run);
+  plb_signals_stop (run->recorder);
   g_timeout_add (CATCH_UP_MS, catch_up, run);
 
   g_signal_connect_swapped (run->recorder, "changed", G_CALLBACK (on_changed), run);

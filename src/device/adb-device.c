@@ -207,6 +207,7 @@ plb_adb_device_read_facts (PlbDevice *device, PlbDeviceFacts *facts, GCancellabl
 {
   static const char script[] = "echo \"machine=$(uname -m)\"; echo \"kernel=$(uname -r)\";"
                                "echo \"android=$(getprop ro.build.version.release)\";"
+                               "echo \"tools=$(command -v am >/dev/null && command -v pm)\";"
                                "echo \"model=$(getprop ro.product.model)\";"
                                "echo \"abis=$(getprop ro.product.cpu.abilist)\"";
   g_auto (GStrv) answers = ask (device, script, cancellable, error);
@@ -217,9 +218,10 @@ plb_adb_device_read_facts (PlbDevice *device, PlbDeviceFacts *facts, GCancellabl
   model = get_answer (answers, "model");
   facts->name = g_strdup (*model != '\0' ? model : plb_device_get_name (device));
   facts->arch = choose_arch (get_answer (answers, "abis"), get_answer (answers, "machine"));
-  facts->is_android = *get_answer (answers, "android") != '\0';
-  facts->system = facts->is_android ? g_strconcat ("Android ", get_answer (answers, "android"), NULL)
-                                    : g_strconcat ("Linux ", get_answer (answers, "kernel"), NULL);
+  facts->is_android = *get_answer (answers, "android") != '\0' || *get_answer (answers, "tools") != '\0';
+  facts->system = facts->is_android
+                      ? g_strchomp (g_strconcat ("Android ", get_answer (answers, "android"), NULL))
+                      : g_strconcat ("Linux ", get_answer (answers, "kernel"), NULL);
   return TRUE;
 }
 

@@ -30,7 +30,7 @@ enum
   LOG_TID,
   LOG_TAG,
   LOG_TEXT,
-  LOG_CONTINUES, /* optional */
+  LOG_CONTINUES,
 
   MAX_COLUMNS = SLICE_STACK + 1,
 };
@@ -407,7 +407,7 @@ plb_logs_decode (const uint8_t *data, size_t size, PlbLogFunc func, void *user_d
         .tid = (int32_t) plb_cursor_signed (&in.columns[LOG_TID]),
         .tag = get_string (&in, LOG_TAG),
         .text = get_string (&in, LOG_TEXT),
-        .continues = in.columns[LOG_CONTINUES].left > 0 && plb_cursor_varint (&in.columns[LOG_CONTINUES]) != 0,
+        .continues = plb_cursor_varint (&in.columns[LOG_CONTINUES]) != 0,
       };
 
       if (row_is_whole (&in))

@@ -9,6 +9,8 @@
 
 #define HEARTBEAT_US G_USEC_PER_SEC
 #define SILENCE_NS (G_GINT64_CONSTANT (10) * 1000000000)
+/* After one agent's death the others go on for this long, to record what else happened. */
+#define WITNESS_US (G_USEC_PER_SEC / 2)
 #define STOP_PATIENCE_US (20 * G_USEC_PER_SEC)
 
 typedef struct
@@ -30,7 +32,7 @@ struct PlbCrew
 
   GMutex mutex;
   GCond changed;
-  gboolean stopping;
+  gint64 stop_us; /* by the monotonic clock */
   GError *error;
 };
 
@@ -51,6 +53,7 @@ plb_crew_new (PlbSink *sink)
   PlbCrew *self = g_new0 (PlbCrew, 1);
 
   self->sink = sink;
+  self->stop_us = G_MAXINT64;
   self->agents = g_ptr_array_new_with_free_func ((GDestroyNotify) agent_free);
   self->hang_up = g_cancellable_new ();
   g_mutex_init (&self->mutex);
@@ -157,7 +160,8 @@ run_receiver (gpointer data)
   g_mutex_lock (&crew->mutex);
   if (error != NULL)
     fail_locked (crew, error);
-  self->finished = crew->stopping = TRUE;
+  self->finished = TRUE;
+  crew->stop_us = MIN (crew->stop_us, g_get_monotonic_time () + (error != NULL ? WITNESS_US : 0));
   g_cond_broadcast (&crew->changed);
   g_mutex_unlock (&crew->mutex);
   return NULL;
@@ -174,12 +178,13 @@ run_pacer (gpointer data)
   g_mutex_lock (&crew->mutex);
   while (!self->finished)
     {
-      gboolean is_stop = crew->stopping && stopped_us == 0;
+      gint64 wake_us
+          = MIN (g_get_monotonic_time () + HEARTBEAT_US, stopped_us == 0 ? crew->stop_us : G_MAXINT64);
 
-      if (!is_stop
-          && g_cond_wait_until (&crew->changed, &crew->mutex, g_get_monotonic_time () + HEARTBEAT_US))
+      if (g_cond_wait_until (&crew->changed, &crew->mutex, wake_us))
         continue;
 
+      gboolean is_stop = stopped_us == 0 && g_get_monotonic_time () >= crew->stop_us;
       if (is_stop)
         stopped_us = g_get_monotonic_time ();
       gboolean is_overdue = stopped_us != 0 && g_get_monotonic_time () - stopped_us > STOP_PATIENCE_US;
@@ -244,10 +249,10 @@ plb_crew_add (PlbCrew *self, PlbDevice *device, const char *const *argv, PlbRequ
 }
 
 void
-plb_crew_stop (PlbCrew *self)
+plb_crew_stop (PlbCrew *self, gint64 delay_ns)
 {
   g_mutex_lock (&self->mutex);
-  self->stopping = TRUE;
+  self->stop_us = MIN (self->stop_us, g_get_monotonic_time () + delay_ns / 1000);
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->mutex);
 }

@@ -16,7 +16,8 @@ void plb_crew_free (PlbCrew *self);
  * After a failure the crew goes on without that agent. */
 gboolean plb_crew_add (PlbCrew *self, PlbDevice *device, const char *const *argv, PlbRequestRecord request,
                        GCancellable *cancellable, GError **error);
-void plb_crew_stop (PlbCrew *self);
+/* Of several calls, the one that stops soonest counts. */
+void plb_crew_stop (PlbCrew *self, gint64 delay_ns);
 /* Blocks until every agent has ended. Fails with the first reason why one did not end well. */
 gboolean plb_crew_wait (PlbCrew *self, GError **error);
 /* Closes every pipe without waiting for the last data. */

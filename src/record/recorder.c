@@ -149,7 +149,18 @@ record (PlbRecorder *self, GError **error)
     return plb_sink_close (self->sink, FALSE, error);
 
   plb_sink_log (self->sink, "%s", cause->message);
-  plb_sink_warn (self->sink, choose_warning_code (cause), cause->message,
+  const char *code = choose_warning_code (cause);
+  if (g_str_equal (code, "agent-ended") && self->config->target == PLB_TARGET_PACKAGE
+      && plb_capture_get_info (plb_sink_get_capture (self->sink)).target_ended)
+    {
+      /* Android ends everything that runs as the app's user. */
+      code = "app-force-stopped";
+      g_free (cause->message);
+      cause->message = g_strdup_printf (
+          _ ("%s was force-stopped, as a reinstall or another capture does, and its agent with it."),
+          self->config->package);
+    }
+  plb_sink_warn (self->sink, code, cause->message,
                  _ ("Everything before that was kept. Record again for the rest."));
   plb_sink_close (self->sink, TRUE, NULL);
   g_propagate_error (error, g_steal_pointer (&cause));
@@ -198,7 +209,7 @@ plb_recorder_stop (PlbRecorder *self)
 {
   /* Whichever of the two is under way takes notice. */
   g_cancellable_cancel (self->cancel_setup);
-  plb_crew_stop (self->crew);
+  plb_crew_stop (self->crew, 0);
 }
 
 PlbStep

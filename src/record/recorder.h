@@ -31,7 +31,8 @@ void plb_recorder_run_async (PlbRecorder *self, GAsyncReadyCallback callback, gp
  * that step failed and no file is left; at it, the capture was cut short and its file is kept. */
 gboolean plb_recorder_run_finish (PlbRecorder *self, GAsyncResult *result, GError **error);
 
-/* Ends the recording cleanly; during set-up it cancels, and the run fails with G_IO_ERROR_CANCELLED. */
+/* Any thread may call this and the getters.
+ * Ends the recording cleanly; during set-up it cancels, and the run fails with G_IO_ERROR_CANCELLED. */
 void plb_recorder_stop (PlbRecorder *self);
 
 /* Stays at the last step reached. */

@@ -66,7 +66,7 @@ start_agent (const PlbSetup *self, const char *const *command, PlbRequestRecord 
   request.target = self->config->target;
   request.counters = view_strings (counters);
   request.rate_hz = self->plan->rate_hz;
-  request.duration_ns = self->config->duration_ns;
+
   return plb_crew_add (self->crew, self->device, command, request, self->cancellable, error);
 }
 
@@ -101,6 +101,7 @@ set_up_native (const PlbSetup *self, GError **error)
     .environment = view_strings (environment),
     .folder = self->config->folder,
     .pid = self->config->pid,
+    .duration_ns = self->config->duration_ns,
   };
 
   if (agent == NULL)
@@ -222,8 +223,14 @@ set_up_app (const PlbSetup *self, GError **error)
   gboolean has_app_agent = start_app_agent (self, app, agent, request);
 
   request.logcat = TRUE;
-  return start_agent (self, (const char *[]){ agent, NULL }, request, TRUE, !has_app_agent, error)
-         && launch_app (self, app, component, (const char *const *) arguments, error);
+  if (!start_agent (self, (const char *[]){ agent, NULL }, request, TRUE, !has_app_agent, error)
+      || !launch_app (self, app, component, (const char *const *) arguments, error))
+    return FALSE;
+
+  /* Timed here and not by the agents, so that a slow launch does not use it up. */
+  if (config->duration_ns > 0)
+    plb_crew_stop (self->crew, config->duration_ns);
+  return TRUE;
 }
 
 gboolean

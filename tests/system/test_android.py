@@ -139,6 +139,29 @@ def test_a_crash_is_in_the_log(rig):
     assert "Fatal signal 6 (SIGABRT)" in log_text(rig)
 
 
+def test_a_crash_is_reported_while_another_process_lives(rig):
+    with rig.recording("a.plumb", "--package", RACER, "--args", "--ez crash true --ei frames 90"):
+        wait_until(lambda: rig.cli.info("a.plumb")["target"]["crashed"], "the crash")
+        assert not rig.cli.info("a.plumb")["target"]["ended"]
+
+
+def test_a_force_stop_is_named(rig):
+    with rig.recording("a.plumb", "--package", RACER) as process:
+        rig.shell(f"am force-stop {RACER}")
+        _, stderr = process.communicate(timeout=60)
+
+    assert process.returncode == 1 and "force-stopped" in stderr
+    assert "app-force-stopped" in rig.cli.warnings("a.plumb")
+
+
+def test_a_slow_launch_does_not_use_up_the_duration(rig):
+    rig.set_state("launch-seconds", "1.5")
+    record(rig, "--duration", "1")
+
+    assert rig.cli.info("a.plumb")["duration_ns"] >= 2.5e9
+    assert rig.cli.counters("a.plumb")["process.cpu_time"]["total"] > 0
+
+
 def test_activity_and_arguments_reach_am_intact(rig):
     text = 'it\'s "$HOME" `id`; * #1 é'
     arguments = (

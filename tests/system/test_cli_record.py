@@ -39,6 +39,8 @@ def files_in(folder):
         (["--activity", ".Main", "true"], "go with --package"),
         (["--env", "A", "true"], "NAME=VALUE"),
         (["-C", ",", "true"], "counter ids"),
+        (["-o", "-", "true"], "cannot go to stdout"),
+        (["--sample-rate", "99", "true"], "cannot sample"),
         (["-C", "cpu.useage", "true"], "Did you mean “cpu.usage”?"),
         (["-t", "cpus", "true"], "default, cpu"),
         (["-t", "gone.json", "true"], "gone.json"),
@@ -51,7 +53,7 @@ def test_bad_usage_leaves_nothing_behind(cli, work, args, says):
 
 
 def test_the_default_template_has_the_counters_every_device_has(cli):
-    cli.run("collect", "-o", "a.plumb", "sleep", "0.3")
+    cli.run("collect", "-o", "a.plumb", "--sample-rate", "0", "sleep", "0.3")
     assert EVERYWHERE <= counters_in(cli, "a.plumb")
     assert [row["name"] for row in cli.report("a.plumb", "threads")] == ["sleep"]
 
@@ -155,6 +157,22 @@ def test_live_values_that_nobody_reads_stop_the_recording(cli):
         process.stdout.readline()
         process.stdout.close()
         assert process.wait(timeout=60) == 0
+    assert cli.info("a.plumb")["complete"]
+
+
+def test_a_reader_that_has_paused_does_not_keep_a_signal_from_stopping(cli):
+    with cli.start("record", "-o", "a.plumb", "sh", "-c", "seq 20000; exec sleep 600") as process:
+        assert "Recording" in next(line for line in process.stderr if "a.plumb" in line)
+        wait_until(lambda: "pipe" in pathlib.Path(f"/proc/{process.pid}/wchan").read_text(), "a full pipe")
+        process.terminate()
+        wait_until(lambda: cli.info("a.plumb")["complete"], "the recording to stop")
+        process.communicate(timeout=60)
+    assert process.returncode == 0
+
+
+def test_closed_streams_do_not_damage_the_capture(cli):
+    wrapper = ["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh"]
+    cli.run("record", "-o", "a.plumb", "sh", "-c", "echo hello; sleep 0.3", wrapper=wrapper)
     assert cli.info("a.plumb")["complete"]
 
 

@@ -1,8 +1,11 @@
 """A recording that is cut short keeps what it had, and leaves no process behind."""
 
+import itertools
 import os
 import pathlib
 import signal
+import statistics
+import struct
 import subprocess
 
 import pytest
@@ -46,6 +49,18 @@ def test_a_kill_keeps_everything_that_was_shown(cli, work, victim, number):
         assert process.returncode == 1
         assert "incomplete" in stderr and str(work / "a.plumb") in stderr
         assert "agent-ended" in cli.warnings("a.plumb")
+
+
+def test_data_reaches_the_file_several_times_a_second(cli, work):
+    """A kill loses what has not been flushed. The median is what a busy machine cannot disturb."""
+    cli.run("record", "-o", "a.plumb", "-C", "process.cpu_time", "sleep", "2")
+    data = (work / "a.plumb").read_bytes()
+    offset, ends = 16, []
+    while offset < len(data):
+        kind, size, end_ns = struct.unpack_from("<4xH10xI12xq", data, offset)
+        ends += [end_ns] * (kind == 2)
+        offset += 48 + size
+    assert statistics.median(b - a for a, b in itertools.pairwise(ends)) < 250e6
 
 
 def test_a_file_size_limit_is_explained(cli, work):

@@ -71,6 +71,7 @@ def start(call, words):
     if running.setdefault(app.uid(user), intent) is not intent:
         return report("Warning: Activity not started, its current task has been brought to the front")
 
+    time.sleep(float(system.read_state("launch-seconds") or 0))
     for suffix in ("", *app.suffixes):
         delay = OTHER_PROCESS_DELAY if suffix else 0
         threading.Timer(delay, spawn, [app, user, app.package + suffix, intent]).start()

@@ -159,7 +159,7 @@ class Rig:
     def set_state(self, name, value):
         """Sets, or with None clears: "lock" ("pin", "swipe"), "asleep", "user" ("10"), a property's name,
         "run-as-refusal" (its words), "pm" ("fail", or "hang" until cleared), "old-tools" (no pm -U,
-        query-activities or dumpsys package)."""
+        query-activities or dumpsys package), "launch-seconds"."""
         path = self.root / "rig/state" / name
         path.unlink(missing_ok=True) if value is None else path.write_text(value)
 

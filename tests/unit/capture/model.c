@@ -41,7 +41,7 @@ test_facts (Fixture *fixture, gconstpointer stored)
   g_assert_cmpint (info.duration_ns, ==, 500 * MS);
   g_assert_cmpstr (info.arch, ==, "aarch64");
   g_assert_true (info.target_ended && info.target_crashed);
-  g_assert_cmpint (info.target_end_ns, ==, 495 * MS);
+  g_assert_cmpint (info.target_end_ns, ==, 490 * MS);
   g_assert_cmpint (info.exit_status, ==, -1);
   g_assert_cmpstr (plb_capture_get_note (fixture->capture, PLB_NOTE_DEVICE_NAME), ==, "Example Board");
   g_assert_cmpstr (g_array_index (journal, PlbJournalLine, 0).text, ==, "Connected");

@@ -169,8 +169,8 @@ add_sample (GRand *rand, PlbEventEncoder *encoder, GString *text)
 static void
 spell_line (const PlbLogLine *line, void *text)
 {
-  g_string_append_printf (text, "%u " I64 "%d %d %d %s|%s\n", line->track, line->time_ns, line->level,
-                          line->pid, line->tid, line->tag, line->text);
+  g_string_append_printf (text, "%u " I64 "%d %d %d %s|%s|%d\n", line->track, line->time_ns, line->level,
+                          line->pid, line->tid, line->tag, line->text, line->continues);
 }
 
 static void
@@ -184,6 +184,7 @@ add_line (GRand *rand, PlbEventEncoder *encoder, GString *text)
     (gint32) g_rand_int (rand),
     any_text (rand),
     any_text (rand),
+    g_rand_boolean (rand),
   };
 
   plb_event_encoder_add_log (encoder, &line);
