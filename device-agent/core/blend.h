@@ -23,8 +23,8 @@ int64_t plb_blend_get_excess (const PlbBlend *self, int64_t count_ns, int64_t ac
 /* Plans to remove an excess, or to make up a negative one. An excess may also be processes that the
  * accounting never showed, so no more than @stolen_ns is ever taken off in all. */
 void plb_blend_correct (PlbBlend *self, int64_t excess_ns, int64_t stolen_ns);
-/* Advances the total to @time_ns, by no more than all the cores could have done since the last step.
- * Returns: how much longer the step would have had to be for the total to catch up */
-int64_t plb_blend_step (PlbBlend *self, int64_t count_ns, int64_t time_ns);
-/* Applies what is pending at once, for the last step. */
-void plb_blend_settle (PlbBlend *self);
+/* Advances the total to @time_ns, by no more than all the cores could have done since the last step. */
+void plb_blend_step (PlbBlend *self, int64_t count_ns, int64_t time_ns);
+/* Applies all that is pending, before the last step. Returns: how long to put that step off, so that what it
+ * adds shows as one busy core rather than as a peak */
+int64_t plb_blend_settle (PlbBlend *self, int64_t count_ns, int64_t time_ns);

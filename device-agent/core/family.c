@@ -84,6 +84,7 @@ read_member (PlbFamily *self, PlbMember *member)
 
   /* A main thread that has exited is a zombie while the others go on. */
   member->has_ended = member->stat.state == 'Z' && member->stat.n_threads <= 1;
+  self->may_lose_children |= member->stat.ignores_children;
   member->own[PLB_USAGE_CPU_NS] = PLB_MAX (cpu_ns, member->stat.cpu_ns);
   member->own[PLB_USAGE_FAULTS] = member->stat.faults;
   member->reaped[PLB_USAGE_CPU_NS] = member->stat.children_cpu_ns;

@@ -46,9 +46,10 @@ typedef struct
   int64_t rss_bytes;
   int64_t n_threads; /* 0 when nothing of the target runs */
   int64_t refreshed_ns;
-  bool wants_io;  /* set it before plb_family_begin() */
-  bool has_io;    /* some member's I/O has been read */
-  bool io_denied; /* some member's I/O cannot be read at present */
+  bool may_lose_children; /* some member has been seen to ignore SIGCHLD */
+  bool wants_io;          /* set it before plb_family_begin() */
+  bool has_io;            /* some member's I/O has been read */
+  bool io_denied;         /* some member's I/O cannot be read at present */
   const char *root;
   /*< private >*/
   bool has_had_root;

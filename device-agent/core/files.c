@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -255,8 +256,9 @@ plb_parse_stat (const char *text, PlbStat *out)
     CHILDREN_SYSTEM_TIME,
     THREADS = 20,
     RSS = 24,
+    IGNORED_SIGNALS = 33,
   };
-  int64_t field[RSS + 1];
+  int64_t field[IGNORED_SIGNALS + 1] = { 0 };
   /* The name may hold anything, brackets and newlines included. */
   const char *name = text != NULL ? strchr (text, '(') : NULL;
   const char *name_end = name != NULL ? strrchr (name, ')') : NULL;
@@ -265,13 +267,14 @@ plb_parse_stat (const char *text, PlbStat *out)
     return false;
 
   const char *rest = name_end + 3;
-  if (plb_parse_numbers (&rest, field + PARENT, RSS + 1 - PARENT) != RSS + 1 - PARENT)
+  if (plb_parse_numbers (&rest, field + PARENT, IGNORED_SIGNALS + 1 - PARENT) < RSS + 1 - PARENT)
     return false;
 
   *out = (PlbStat){
     .state = name_end[2],
     .parent = (int) field[PARENT],
     .is_kernel = (field[FLAGS] & KERNEL_THREAD_FLAG) != 0,
+    .ignores_children = (field[IGNORED_SIGNALS] & (1 << (SIGCHLD - 1))) != 0,
     .faults = field[MINOR_FAULTS] + field[MAJOR_FAULTS],
     .cpu_ns = plb_ticks_to_ns (field[USER_TIME] + field[SYSTEM_TIME]),
     .children_faults = field[CHILDREN_MINOR_FAULTS] + field[CHILDREN_MAJOR_FAULTS],

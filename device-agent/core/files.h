@@ -46,6 +46,7 @@ typedef struct
   char state;
   int parent;
   bool is_kernel;
+  bool ignores_children; /* SIGCHLD, so that the kernel discards their totals */
   int64_t faults;
   int64_t cpu_ns;
   int64_t children_faults; /* of those it has waited for */

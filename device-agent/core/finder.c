@@ -42,7 +42,8 @@ consider (int pid, void *user_data)
   PlbFinder *self = user_data;
   PlbFamily *family = self->family;
 
-  if (family->members != NULL && plb_family_find (family, pid) == NULL && descends (self, pid))
+  if ((family->members != NULL || self->program != NULL) && plb_family_find (family, pid) == NULL
+      && descends (self, pid))
     plb_family_adopt (family, pid, false);
   if (self->request->target != PLB_TARGET_PACKAGE)
     return PLB_VERDICT_SETTLED;

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#define PIPE_SIZE (1 << 20)
 #define REQUEST_PATIENCE_NS (60 * PLB_SECOND)
 /* How long the last chunks wait for a host that takes nothing: one that may be alive, and one that is not. */
 #define DRAIN_PATIENCE_NS (10 * PLB_SECOND)
@@ -17,6 +19,9 @@ plb_link_init (PlbLink *self, int in_fd, int out_fd)
   *self = (PlbLink){ .in_fd = in_fd, .out_fd = out_fd, .heard_ns = plb_now () };
   fcntl (in_fd, F_SETFL, fcntl (in_fd, F_GETFL) | O_NONBLOCK);
   fcntl (out_fd, F_SETFL, fcntl (out_fd, F_GETFL) | O_NONBLOCK);
+  /* Room for a burst. Whichever of the two does not apply fails harmlessly. */
+  fcntl (out_fd, F_SETPIPE_SZ, PIPE_SIZE);
+  setsockopt (out_fd, SOL_SOCKET, SO_SNDBUF, &(int){ PIPE_SIZE }, sizeof (int));
   plb_file_header_write (&self->queue);
 }
 

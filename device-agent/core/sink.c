@@ -8,8 +8,8 @@
 
 /* The backlogs at which data is dropped. Log lines go first, so that a talkative program cannot crowd out
  * the counters. */
-#define COUNTERS_BACKLOG (1024u << 10)
-#define LOGS_BACKLOG (512u << 10)
+#define COUNTERS_BACKLOG (2560u << 10)
+#define LOGS_BACKLOG (2048u << 10)
 #define LOG_CHUNK_SIZE (64u << 10)
 #define MAX_WARNINGS 64
 
@@ -20,8 +20,11 @@ struct PlbSinkTrack
   int64_t last_ns;
   int64_t total;
   bool has_value; /* the last thing put was not a gap */
+  bool has_had_value;
   bool retired;
   PlbEventEncoder *lines;
+  PlbBuffer held; /* the newest chunk of lines, until there is room for it */
+  PlbExtent held_extent;
   PlbLossRecord loss;
 };
 
@@ -60,6 +63,7 @@ static void
 track_free (PlbSinkTrack *track)
 {
   plb_series_clear (&track->series);
+  plb_buffer_clear (&track->held);
   if (track->lines != NULL)
     plb_event_encoder_free (track->lines);
   free (track);
@@ -169,19 +173,37 @@ send_records (PlbSink *self)
 }
 
 static void
-send_lines (PlbSink *self, PlbSinkTrack *track)
+send_held (PlbSink *self, PlbSinkTrack *track)
 {
-  plb_buffer_reset (&self->payload);
-
-  PlbExtent extent = plb_event_encoder_finish (track->lines, &self->payload);
-  if (plb_link_get_backlog (self->link) > LOGS_BACKLOG)
-    {
-      widen_loss (&track->loss, extent);
-      track->loss.lines += (int64_t) extent.count;
-      return;
-    }
+  if (track->held.size == 0)
+    return;
   report_loss (self, &track->loss);
-  plb_link_send (self->link, PLB_CHUNK_LOGS, &self->payload, extent.start_ns, extent.end_ns);
+  plb_link_send (self->link, PLB_CHUNK_LOGS, &track->held, track->held_extent.start_ns,
+                 track->held_extent.end_ns);
+  plb_buffer_reset (&track->held);
+}
+
+/* The end of a log is the part most worth having, so it is older lines that give way to newer ones. */
+static void
+send_lines (PlbSink *self, PlbSinkTrack *track, bool is_last)
+{
+  bool has_room = is_last || plb_link_get_backlog (self->link) <= LOGS_BACKLOG;
+  size_t size = plb_event_encoder_get_size (track->lines);
+
+  if (has_room)
+    send_held (self, track);
+  if (size == 0 || (!has_room && size < LOG_CHUNK_SIZE))
+    return;
+
+  if (track->held.size > 0)
+    {
+      widen_loss (&track->loss, track->held_extent);
+      track->loss.lines += (int64_t) track->held_extent.count;
+      plb_buffer_reset (&track->held);
+    }
+  track->held_extent = plb_event_encoder_finish (track->lines, &track->held);
+  if (has_room)
+    send_held (self, track);
 }
 
 /* Returns: the time of the last point sent, or 0 */
@@ -228,10 +250,8 @@ plb_sink_flush (PlbSink *self, int64_t now_ns, bool is_last)
     {
       PlbSinkTrack *track = track_at (self, i);
 
-      if (track->lines != NULL && plb_event_encoder_get_size (track->lines) > 0)
-        send_lines (self, track);
-      if (is_last || plb_link_get_backlog (self->link) <= LOGS_BACKLOG)
-        report_loss (self, &track->loss);
+      if (track->lines != NULL)
+        send_lines (self, track, is_last);
       if (track->retired)
         track_free (track);
       else
@@ -260,6 +280,12 @@ plb_track_get_id (const PlbSinkTrack *self)
   return self->series.track;
 }
 
+bool
+plb_track_is_empty (const PlbSinkTrack *self)
+{
+  return !self->has_had_value;
+}
+
 void
 plb_track_retire (PlbSinkTrack *self)
 {
@@ -267,33 +293,34 @@ plb_track_retire (PlbSinkTrack *self)
 }
 
 static bool
-advance (PlbSinkTrack *self, int64_t time_ns)
+advance (PlbSinkTrack *self, int64_t time_ns, bool is_value)
 {
   if (self == NULL || time_ns <= self->last_ns)
     return false;
   self->last_ns = time_ns;
   self->has_value = true;
+  self->has_had_value |= is_value;
   return true;
 }
 
 void
 plb_track_put_int (PlbSinkTrack *self, int64_t time_ns, int64_t value)
 {
-  if (advance (self, time_ns))
+  if (advance (self, time_ns, true))
     plb_series_add_int (&self->series, time_ns, value);
 }
 
 void
 plb_track_put_double (PlbSinkTrack *self, int64_t time_ns, double value)
 {
-  if (advance (self, time_ns))
+  if (advance (self, time_ns, true))
     plb_series_add_double (&self->series, time_ns, value);
 }
 
 void
 plb_track_put_gap (PlbSinkTrack *self, int64_t time_ns)
 {
-  if (!advance (self, time_ns))
+  if (!advance (self, time_ns, false))
     return;
   plb_series_add_gap (&self->series, time_ns);
   self->has_value = false;
@@ -304,7 +331,7 @@ plb_track_put_total (PlbSinkTrack *self, int64_t time_ns, int64_t total)
 {
   bool continues = self != NULL && self->has_value && total >= self->total;
 
-  if (!advance (self, time_ns))
+  if (!advance (self, time_ns, continues))
     return;
   if (continues)
     plb_series_add_int (&self->series, time_ns, total - self->total);
@@ -324,7 +351,7 @@ plb_track_put_line (PlbSinkTrack *self, PlbLogLine *line)
   if (plb_event_encoder_get_size (self->lines) >= LOG_CHUNK_SIZE)
     {
       send_records (self->sink);
-      send_lines (self->sink, self);
+      send_lines (self->sink, self, false);
       plb_link_write (self->sink->link);
     }
 }

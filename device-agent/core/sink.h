@@ -29,6 +29,8 @@ int64_t plb_sink_new_owner (PlbSink *self);
 /* Copies @definition, and gives it its id. */
 PlbSinkTrack *plb_sink_add_track (PlbSink *self, const PlbTrackRecord *definition);
 int64_t plb_track_get_id (const PlbSinkTrack *self);
+/* Returns: whether the track has had nothing but gaps */
+bool plb_track_is_empty (const PlbSinkTrack *self);
 /* The track is freed once its points are sent. */
 void plb_track_retire (PlbSinkTrack *self);
 

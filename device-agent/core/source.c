@@ -165,6 +165,23 @@ warn_of_refusals (const PlbSource *self)
     }
 }
 
+void
+plb_sources_warn_of_empty (PlbSource *const *sources, size_t n_sources)
+{
+  char names[512] = "";
+
+  for (PlbSource *const *source = sources; source < sources + n_sources; source++)
+    for (size_t i = 0; i < (*source)->ops->n_counters; i++)
+      if ((*source)->tracks[i] != NULL && plb_track_is_empty ((*source)->tracks[i])
+          && !(*source)->explained[i]
+          && !((*source)->ops->needs_target && plb_family_is_awaited ((*source)->context->family)))
+        append_name (names, sizeof names, (*source)->ops->counters[i].name);
+
+  if (names[0] != '\0')
+    plb_sink_warn (sources[0]->context->sink, "counter-empty", "Capture for longer.",
+                   "The capture ended before %s had any value.", names);
+}
+
 /* Selection */
 
 /* An instance, as in "cpu.usage[2]", selects its whole counter. */

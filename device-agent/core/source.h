@@ -72,8 +72,9 @@ struct PlbSource
   void *state; /* zeroed at first */
   /* One for each counter, made before start; NULL for a counter that is not recorded. */
   PlbSinkTrack *tracks[PLB_SOURCE_MAX_COUNTERS];
-  int64_t period_ns;         /* the source may lengthen it */
-  int fds[PLB_SOURCE_N_FDS]; /* to watch; -1 for none */
+  int64_t period_ns;                       /* the source may lengthen it */
+  int fds[PLB_SOURCE_N_FDS];               /* to watch; -1 for none */
+  bool explained[PLB_SOURCE_MAX_COUNTERS]; /* the source has warned of the counter's gaps itself */
   /*< private >*/
   PlbRefusal refusals[PLB_SOURCE_MAX_COUNTERS];
   bool wanted[PLB_SOURCE_MAX_COUNTERS];
@@ -92,6 +93,8 @@ void plb_source_free (PlbSource *self);
 PlbSource *plb_source_start (const PlbSourceOps *ops, PlbContext *context);
 /* Warns about names and globs that match no counter at all. Returns: false if none of them does */
 bool plb_sources_check_request (const PlbContext *context, PlbProblem *problem);
+/* After the last poll, warns about the counters that never had a value. */
+void plb_sources_warn_of_empty (PlbSource *const *sources, size_t n_sources);
 /* Appends an offer record for each counter. */
 void plb_source_write_offers (const PlbSource *self, PlbBuffer *out);
 

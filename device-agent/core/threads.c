@@ -1,7 +1,6 @@
 #include "core/threads.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +32,18 @@ parse_cpu_time (const char *text, int64_t *out_ns)
   return true;
 }
 
+/* The status file escapes backslashes and newlines. */
+static void
+unescape_name (const char *text, char *out, size_t size)
+{
+  for (; size > 1 && *text != '\0' && *text != '\n'; size--, text++)
+    if (text[0] == '\\' && (text[1] == '\\' || text[1] == 'n'))
+      *out++ = *++text == 'n' ? '\n' : '\\';
+    else
+      *out++ = *text;
+  *out = '\0';
+}
+
 static void
 read_status (const Scan *scan, PlbThread *thread)
 {
@@ -42,7 +53,7 @@ read_status (const Scan *scan, PlbThread *thread)
   int64_t forced;
 
   if (name != NULL)
-    snprintf (thread->name, sizeof thread->name, "%.*s", (int) strcspn (name, "\n"), name);
+    unescape_name (name, thread->name, sizeof thread->name);
   if (plb_parse_field_number (text, "voluntary_ctxt_switches:", &voluntary)
       && plb_parse_field_number (text, "nonvoluntary_ctxt_switches:", &forced))
     {
@@ -65,6 +76,7 @@ update (const Scan *scan, PlbThread *thread, bool is_new)
   cpu_ns -= thread->cpu_baseline_ns;
   if (is_new || cpu_ns > thread->cpu_ns)
     {
+      scan->table->seen_cpu_ns += cpu_ns - thread->cpu_ns;
       thread->cpu_ns = cpu_ns;
       if (thread->has_tail)
         plb_perf_read (&thread->tail);
@@ -95,6 +107,7 @@ end_thread (PlbThreads *self, PlbThread **link, int64_t now_ns)
 
       plb_perf_read (&thread->tail);
       thread->cpu_ns += thread->tail.counts[PLB_PERF_CPU_TIME] - before;
+      self->seen_cpu_ns += thread->tail.counts[PLB_PERF_CPU_TIME] - before;
     }
   if (self->on_end != NULL)
     self->on_end (thread, now_ns, self->user_data);
@@ -205,6 +218,15 @@ int64_t
 plb_threads_get_period (const PlbThreads *self)
 {
   return PLB_THREADS_PERIOD_NS * (int64_t) (1 + self->count / THREADS_PER_PERIOD);
+}
+
+int
+plb_threads_get_missed_percent (const PlbThreads *self, const PlbFamily *family)
+{
+  int64_t total_ns = family->totals[PLB_USAGE_CPU_NS];
+  int64_t missed_ns = total_ns - self->seen_cpu_ns;
+
+  return missed_ns > 50 * PLB_MS && missed_ns > total_ns / 10 ? (int) (missed_ns / (total_ns / 100)) : 0;
 }
 
 void

@@ -5,7 +5,7 @@
 #include "core/perf.h"
 
 /* Keeps the agent's memory and descriptors bounded. */
-#define PLB_MAX_THREADS 4096
+#define PLB_MAX_THREADS 2048
 #define PLB_THREADS_PERIOD_NS (50 * PLB_MS)
 
 typedef struct PlbThread PlbThread;
@@ -40,8 +40,9 @@ typedef struct
   PlbThreadFunc on_end;
   void *user_data;
   int64_t scanned_ns;
-  int64_t changed_ns; /* when a thread last came or went */
-  bool loses_tails;   /* what a thread uses after the last scan before its end cannot be known */
+  int64_t seen_cpu_ns; /* of all the threads ever followed */
+  int64_t changed_ns;  /* when a thread last came or went */
+  bool loses_tails;    /* what a thread uses after the last scan before its end cannot be known */
   /*< private >*/
   size_t count;
 } PlbThreads;
@@ -51,4 +52,7 @@ typedef struct
 void plb_threads_scan (PlbThreads *self, PlbFamily *family, int64_t now_ns);
 /* Returns: the usual time between scans, which grows with the number of threads to bound their cost */
 int64_t plb_threads_get_period (const PlbThreads *self);
+/* Returns: the share of @family's CPU time that went to threads never seen, or 0 if it is too small to matter
+ */
+int plb_threads_get_missed_percent (const PlbThreads *self, const PlbFamily *family);
 void plb_threads_clear (PlbThreads *self);

@@ -131,6 +131,16 @@ open_member (PlbSource *source, const PlbMember *member)
   return error;
 }
 
+static const char *
+get_rights_fix (const PlbSource *source)
+{
+  if (source->context->request->target == PLB_TARGET_PACKAGE)
+    return "Set android:debuggable=\"true\" in the app's manifest, and run “adb shell setprop "
+           "security.perf_harden 0”.";
+  return "Run “sudo sysctl kernel.perf_event_paranoid=1” on the device (on Android, “setprop "
+         "security.perf_harden 0”), and record as the target's own user.";
+}
+
 static void
 give_up_perf (PlbSource *source, int error)
 {
@@ -142,12 +152,7 @@ give_up_perf (PlbSource *source, int error)
   source->period_ns = PLB_MAX (source->period_ns, PROC_PERIOD_NS);
 
   if (error == EACCES || error == EPERM)
-    plb_sink_warn (source->context->sink, "perf-denied",
-                   source->context->request->target == PLB_TARGET_PACKAGE
-                       ? "Set android:debuggable=\"true\" in the app's manifest, and run “adb shell setprop "
-                         "security.perf_harden 0”."
-                       : "Run “sudo sysctl kernel.perf_event_paranoid=1” on the device (on Android, “setprop "
-                         "security.perf_harden 0”), and record as the target's own user.",
+    plb_sink_warn (source->context->sink, "perf-denied", get_rights_fix (source),
                    "Perf events are denied, so %s.", effect);
   else
     plb_sink_warn (source->context->sink, "perf-unavailable",
@@ -250,8 +255,9 @@ limit_rate (PlbSource *source)
   while (visits * PLB_SECOND > VISITS_PER_SECOND * source->period_ns)
     source->period_ns *= 2;
   plb_sink_warn (source->context->sink, "rate-lowered", "Choose a lower rate, or use fewer threads.",
-                 "The target has so many threads that its CPU time, faults and switches are read less often "
-                 "than asked.");
+                 "The target has so many threads that its CPU time, faults and switches are read at %lld Hz "
+                 "rather than %lld Hz.",
+                 (long long) (PLB_SECOND / source->period_ns), (long long) source->context->request->rate_hz);
 }
 
 static void
@@ -272,9 +278,9 @@ reconcile (PlbSource *source, const int64_t *counts, int64_t now_ns)
       /* Totals that lag, or that were read earlier, show an excess that is not there. */
       excess
           = family->refreshed_ns == now_ns ? PLB_MAX (0, excess - (family->n_threads > 0 ? TICK_NS : 0)) : 0;
-      /* An app's user may not read /proc/stat, and has only the accounting to go by. */
+      /* An app's user may not read /proc/stat, and has only the accounting to go by, if that is whole. */
       if (self->stat_fd < 0)
-        stolen = INT64_MAX;
+        stolen = family->may_lose_children ? 0 : INT64_MAX;
       else if (excess > 0)
         stolen = read_steal (self) - self->first_steal_ns;
     }
@@ -286,17 +292,16 @@ reconcile (PlbSource *source, const int64_t *counts, int64_t now_ns)
 static int64_t
 step_cpu_time (Activity *self, int64_t count_ns, int64_t time_ns, bool is_last)
 {
-  if (is_last)
-    plb_blend_settle (&self->cpu);
+  int64_t pause_ns = is_last ? plb_blend_settle (&self->cpu, count_ns, time_ns) : 0;
 
-  int64_t short_ns = plb_blend_step (&self->cpu, count_ns, time_ns);
-  if (is_last && short_ns > 0)
+  if (pause_ns > 0)
     {
-      struct timespec pause = plb_timespec (PLB_MIN (short_ns, LONGEST_PAUSE_NS));
+      struct timespec pause = plb_timespec (PLB_MIN (pause_ns, LONGEST_PAUSE_NS));
 
       nanosleep (&pause, NULL);
-      plb_blend_step (&self->cpu, count_ns, plb_now ());
+      time_ns = plb_now ();
     }
+  plb_blend_step (&self->cpu, count_ns, time_ns);
   return self->cpu.time_ns;
 }
 
@@ -320,6 +325,31 @@ read_counts (PlbSource *source, int64_t *out_counts)
       for (size_t i = 0; i < PLB_PERF_N_EVENTS; i++)
         out_counts[i] += self->groups[k].perf.counts[i];
     }
+}
+
+/* For when perf events do not count everything. */
+static void
+warn_of_blind_spots (const PlbSource *source)
+{
+  const Activity *self = source->state;
+  const PlbContext *context = source->context;
+  /* Reaping a launched program gives the switches of all that it waited for. */
+  bool has_exact_switches = context->program != NULL && context->program->reaped;
+  int percent = plb_threads_get_missed_percent (context->threads, context->family);
+
+  if (source->tracks[PLB_PERF_SWITCHES] != NULL && !has_exact_switches && percent > 0)
+    plb_sink_warn (context->sink, "switches-missed", get_rights_fix (source),
+                   "process.context_switches is too low: it lacks the threads and processes that ended "
+                   "before they could be read, which used %d%% of the CPU time.",
+                   percent);
+
+  if (context->family->may_lose_children
+      && (!self->has_perf || source->tracks[PLB_PERF_FAULTS] != NULL
+          || source->tracks[PLB_PERF_SWITCHES] != NULL))
+    plb_sink_warn (context->sink, "children-missed", get_rights_fix (source),
+                   "The target ignores SIGCHLD, so /proc keeps no account of its children. The %s of brief "
+                   "ones are missing.",
+                   self->has_perf ? "faults and switches" : "CPU time, faults and switches");
 }
 
 static void
@@ -369,6 +399,9 @@ activity_poll (PlbSource *source, int64_t now_ns)
       plb_track_put_total (source->tracks[PLB_PERF_SWITCHES], time_ns, counts[PLB_PERF_SWITCHES]);
       self->switches_ns = now_ns;
     }
+
+  if (context->is_ending && !counts_all)
+    warn_of_blind_spots (source);
 }
 
 static void

@@ -155,6 +155,7 @@ battery_poll (PlbSource *source, int64_t now_ns)
     else
       plb_track_put_gap (source->tracks[i], now_ns);
 
+  source->explained[POWER] |= plugged_in;
   if (plugged_in && source->tracks[POWER] != NULL)
     plb_sink_warn (sink, "battery-charging", "Unplug the charger, and connect over Wi-Fi.",
                    "battery.power has gaps: with a charger connected, the battery does not show what the "

@@ -5,6 +5,9 @@
 
 #define PERIOD_NS (20 * PLB_MS)
 #define THREADS_PER_PERIOD 500
+/* When a launched program has been loaded, and when it has set to work. */
+#define LOADED_NS (5 * PLB_MS)
+#define SETTLED_NS (50 * PLB_MS)
 
 enum
 {
@@ -58,13 +61,18 @@ footprint_poll (PlbSource *source, int64_t now_ns)
   source->period_ns = PLB_MAX (PLB_SECOND / context->request->rate_hz,
                                PERIOD_NS * (1 + family->n_threads / THREADS_PER_PERIOD));
 
+  /* At a low rate, a value from the program's first moment would stand for all of a short capture. */
+  bool is_loading = context->program != NULL && is_first;
+  if (context->program != NULL && now_ns - context->start_ns < SETTLED_NS)
+    source->period_ns = PLB_MIN (source->period_ns, is_loading ? LOADED_NS : SETTLED_NS);
+
   if (family->n_threads > 0)
     plb_track_put_int (source->tracks[THREADS], now_ns, family->n_threads);
   else
     plb_track_put_gap (source->tracks[THREADS], now_ns);
 
   /* A process reads 0 while its memory is being set up or torn down. */
-  if (family->rss_bytes > 0)
+  if (family->rss_bytes > 0 && !is_loading)
     plb_track_put_int (source->tracks[RSS], now_ns, family->rss_bytes);
   else
     plb_track_put_gap (source->tracks[RSS], now_ns);
@@ -84,6 +92,7 @@ footprint_poll (PlbSource *source, int64_t now_ns)
 
   plb_track_put_gap (source->tracks[IO_READ], now_ns);
   plb_track_put_gap (source->tracks[IO_WRITE], now_ns);
+  source->explained[IO_READ] = source->explained[IO_WRITE] = true;
   plb_sink_warn (context->sink, "counter-denied",
                  context->request->target == PLB_TARGET_PACKAGE
                      ? "Set android:debuggable=\"true\" in the app's manifest."

@@ -45,7 +45,7 @@ output_start (PlbSource *source)
 }
 
 static void
-finish_line (PlbSource *source, size_t stream)
+finish_line (PlbSource *source, size_t stream, bool has_newline)
 {
   Output *self = source->state;
   Line *line = &self->lines[stream];
@@ -55,18 +55,31 @@ finish_line (PlbSource *source, size_t stream)
     .pid = source->context->program->pid,
     .tag = stream == 0 ? "stdout" : "stderr",
     .text = line->text,
+    .continues = !has_newline,
   };
 
-  line->text[line->size - (line->size > 0 && line->text[line->size - 1] == '\r')] = '\0';
+  line->text[line->size - (has_newline && line->size > 0 && line->text[line->size - 1] == '\r')] = '\0';
   plb_track_put_line (self->track, &entry);
   line->size = 0;
 }
 
 static bool
-is_full (const Line *line, char next)
+ends_inside_character (const Line *line)
 {
-  /* Split between UTF-8 characters, where the text has any. */
-  return line->size >= LINE_MAX_SIZE - ((next & 0xc0) == 0x80 ? 0 : 4);
+  for (size_t back = 1; back <= PLB_MIN (line->size, 3); back++)
+    {
+      uint8_t byte = line->text[line->size - back];
+
+      if ((byte & 0xc0) != 0x80)
+        return back < (byte >= 0xf0 ? 4u : byte >= 0xe0 ? 3u : byte >= 0xc0 ? 2u : 1u);
+    }
+  return false;
+}
+
+static bool
+is_full (const Line *line)
+{
+  return line->size == LINE_MAX_SIZE || (line->size >= LINE_MAX_SIZE - 4 && !ends_inside_character (line));
 }
 
 /* Returns: whether there may be more */
@@ -85,12 +98,12 @@ read_stream (PlbSource *source, size_t stream, int64_t now_ns)
 
   for (ssize_t i = 0; i < size; i++)
     {
-      if (bytes[i] != '\n' && is_full (line, bytes[i]))
-        finish_line (source, stream);
+      if (bytes[i] != '\n' && is_full (line))
+        finish_line (source, stream, false);
       if (line->size == 0)
         line->time_ns = now_ns;
       if (bytes[i] == '\n')
-        finish_line (source, stream);
+        finish_line (source, stream, true);
       else
         line->text[line->size++] = bytes[i] != '\0' ? bytes[i] : ' ';
     }
@@ -116,8 +129,9 @@ output_poll (PlbSource *source, int64_t now_ns)
 
       for (int i = 0; is_ending && i < LAST_READS && read_stream (source, stream, now_ns); i++)
         continue;
-      if (line->size > 0 && (is_ending || now_ns - line->time_ns > PATIENCE_NS))
-        finish_line (source, stream);
+      if (line->size > 0
+          && (is_ending || (now_ns - line->time_ns > PATIENCE_NS && !ends_inside_character (line))))
+        finish_line (source, stream, false);
     }
 }
 

@@ -24,11 +24,6 @@ typedef struct
   PlbSinkTrack *track;
 } Listing;
 
-typedef struct
-{
-  int64_t ended_ns; /* the CPU time of the listed threads that have ended */
-} Threads;
-
 static void
 describe (const PlbSource *source, Owner *owner, const char *name, int64_t end_ns)
 {
@@ -110,7 +105,6 @@ static void
 on_thread_end (PlbThread *thread, int64_t now_ns, void *user_data)
 {
   PlbSource *source = user_data;
-  Threads *self = source->state;
   Listing *listing = get_listing (source, thread);
 
   if (listing == NULL)
@@ -118,7 +112,6 @@ on_thread_end (PlbThread *thread, int64_t now_ns, void *user_data)
   plb_track_put_total (listing->track, now_ns, thread->cpu_ns);
   plb_track_retire (listing->track);
   describe_both (source, thread, now_ns);
-  self->ended_ns += thread->cpu_ns;
   free (listing);
   thread->user_data = NULL;
 }
@@ -142,25 +135,22 @@ thread_start (PlbSource *source)
 }
 
 static void
-warn_of_missed_threads (const PlbSource *source, int64_t listed_ns)
+warn_of_missed_threads (const PlbSource *source)
 {
-  int64_t total_ns = source->context->family->totals[PLB_USAGE_CPU_NS];
-  int64_t missed_ns = total_ns - listed_ns;
+  int percent = plb_threads_get_missed_percent (source->context->threads, source->context->family);
 
-  if (missed_ns > 100 * PLB_MS && missed_ns > total_ns / 10)
+  if (percent > 0)
     plb_sink_warn (source->context->sink, "threads-missed",
                    "Use process.cpu_time for the total: it includes them.",
                    "%d%% of the target's CPU time is in no thread's track: threads or processes ended before "
                    "it could be read.",
-                   (int) (missed_ns / (total_ns / 100)));
+                   percent);
 }
 
 static void
 thread_poll (PlbSource *source, int64_t now_ns)
 {
   const PlbContext *context = source->context;
-  const Threads *self = source->state;
-  int64_t listed_ns = 0;
 
   plb_family_refresh (context->family, now_ns);
   plb_threads_scan (context->threads, context->family, now_ns);
@@ -173,12 +163,11 @@ thread_poll (PlbSource *source, int64_t now_ns)
       if (!plb_sink_is_congested (context->sink))
         describe_both (source, thread, 0);
       plb_track_put_total (listing->track, now_ns, thread->cpu_ns);
-      listed_ns += thread->cpu_ns;
     }
   source->period_ns
       = PLB_MAX (PLB_SECOND / context->request->rate_hz, plb_threads_get_period (context->threads));
   if (context->is_ending)
-    warn_of_missed_threads (source, self->ended_ns + listed_ns);
+    warn_of_missed_threads (source);
 }
 
 static void
@@ -202,7 +191,6 @@ const PlbSourceOps plb_thread_source = {
   .n_counters = PLB_COUNT (counters),
   .needs_target = true,
   .min_period_ns = PLB_THREADS_PERIOD_NS,
-  .state_size = sizeof (Threads),
   .probe = thread_probe,
   .start = thread_start,
   .poll = thread_poll,

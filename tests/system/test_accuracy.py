@@ -159,6 +159,32 @@ def test_cpu_time_in_no_threads_track_is_reported():
     assert "threads-missed" in said.warnings()
 
 
+def test_switches_of_brief_children_are_reported_missing_without_perf():
+    script = "read go; i=0; while [ $i -lt 2000 ]; do /bin/true; i=$((i + 1)); done"
+
+    with subprocess.Popen(["sh", "-c", script], stdin=subprocess.PIPE) as shell:
+        options = {"target": agent.PROCESS, "pid": shell.pid, "counters": ["process.context_switches"]}
+        with agent.Agent(wrapper=[DENY_PERF], **options) as said:
+            said.started()
+            shell.communicate(b"\n", timeout=120)
+            said.finish()
+
+    assert "perf_event_paranoid" in said.warnings()["switches-missed"].fix
+
+
+@pytest.mark.parametrize(
+    "handling, warns", [("--ignore-signal=CHLD", True), ("--default-signal=CHLD", False)]
+)
+def test_parent_that_ignores_its_children_is_reported_without_perf(handling, warns):
+    command = ["env", handling, "sleep", "0.1"]
+
+    said = agent.run(
+        wrapper=[DENY_PERF], target=agent.PROGRAM, command=command, counters=["process.cpu_time"]
+    )
+
+    assert ("children-missed" in said.warnings()) == warns
+
+
 def test_io_of_a_program_and_its_children_counts_once():
     script = "for i in 1 2 3; do head -c 10000000 /dev/zero >/dev/null; (sleep 0.2); done"
 

@@ -129,6 +129,16 @@ def test_output_and_status_go_into_the_capture(cli):
     assert cli.info("a.plumb")["target"]["exit_status"] == 7
 
 
+def test_long_and_unfinished_lines_are_echoed_unaltered(cli, work):
+    text = "a" + "é€😀" * 3000 + "\nprompt: "
+    (work / "text").write_text(text, encoding="utf-8")
+    pause_inside_a_character = r"cat text; printf '\342\202'; sleep 0.8; printf '\254'; sleep 0.8; printf end"
+
+    echoed = cli.run("record", "-o", "a.plumb", "--", "sh", "-c", pause_inside_a_character).stdout
+
+    assert echoed == text + "€end"
+
+
 def test_crash_is_told_from_an_exit():
     (exit,) = launch("sh", "-c", "kill -KILL $$").records["exit"]
 

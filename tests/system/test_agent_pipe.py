@@ -2,6 +2,7 @@
 
 import collections
 import os
+import re
 import signal
 import subprocess
 import time
@@ -49,6 +50,25 @@ def test_slow_rate_still_tells_the_time():
         running.read_until(lambda: len(running.points("memory.available")) == 3)
 
     assert len({chunk.end_ns for chunk in running.chunks}) > 6
+
+
+def test_slow_rate_takes_a_new_programs_memory_once_it_is_loaded():
+    with agent.Agent(
+        target=agent.PROGRAM, command=["sleep", "600"], counters=["process.rss"], rate_hz=1
+    ) as running:
+        running.read_until(lambda: running.values("process.rss"))
+
+    assert running.points("process.rss")[0] == (running.records["start"][0].time_ns, None)
+    assert running.points("process.rss")[1][0] < running.records["start"][0].time_ns + SECOND
+
+
+def test_thread_name_is_kept_byte_for_byte():
+    command = ["sh", "-c", r"printf 'a\\b\nc' >/proc/$$/comm; sleep 600; true"]
+
+    with agent.Agent(target=agent.PROGRAM, command=command, counters=["thread.*"]) as running:
+        running.read_until(lambda: any(owner.name.startswith("a") for owner in running.records["owner"]))
+
+    assert "a\\b\nc" in {owner.name for owner in running.records["owner"]}
 
 
 def test_slow_files_keep_their_own_pace(sleeper):
@@ -114,6 +134,13 @@ def test_slow_link_loses_counted_lines_and_never_holds_the_program(cli, work):
         lost = sum(loss.lines for loss in agent.Stream().read_all(stream).records["loss"])
     (track,) = cli.info("a.plumb")["tracks"]
     assert lost > 0 and track["count"] + lost == 1000000
+    assert b"1000000" in (work / "a.plumb").read_bytes(), "the last line was lost"
+
+
+def test_burst_of_output_is_kept_whole(cli):
+    echoed = cli.run("record", "-C", "process.cpu_time", "-o", "a.plumb", "--", "seq", "50000").stdout
+
+    assert echoed.split() == list(map(str, range(1, 50001)))
 
 
 def test_many_threads_lower_the_rate_with_a_warning():
@@ -122,6 +149,9 @@ def test_many_threads_lower_the_rate_with_a_warning():
     with agent.Agent(target=agent.PROGRAM, command=command, counters=["*"], rate_hz=10000) as running:
         running.read_until(lambda: {"rate-lowered", "perf-denied"} & set(running.warnings()))
         running.read_until(lambda: len(running.tracks("thread.cpu_time")) == 201)
+
+    lowered = running.warnings().get("rate-lowered")
+    assert lowered is None or re.search(r"at \d+ Hz rather than 10000 Hz", lowered.message)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ simulate (int64_t counted_ns, int64_t accounted_ns, int64_t stolen_ns, int64_t m
         plb_blend_correct (&blend,
                            plb_blend_get_excess (&blend, ms * counted_ns, missed_ns + ms * accounted_ns),
                            ms * stolen_ns);
-      g_assert_cmpint (plb_blend_step (&blend, ms * counted_ns, ms * PLB_MS), ==, 0);
+      plb_blend_step (&blend, ms * counted_ns, ms * PLB_MS);
       outcome.least_step_ns = MIN (outcome.least_step_ns, blend.total_ns - outcome.total_ns);
       outcome.greatest_step_ns = MAX (outcome.greatest_step_ns, blend.total_ns - outcome.total_ns);
       outcome.total_ns = blend.total_ns;
@@ -34,10 +34,26 @@ simulate (int64_t counted_ns, int64_t accounted_ns, int64_t stolen_ns, int64_t m
 static void
 test_missed_time_is_added_without_a_peak (void)
 {
-  Outcome outcome = simulate (PLB_MS, PLB_MS, 0, 80 * PLB_MS);
+  Outcome outcome = simulate (PLB_MS / 2, PLB_MS / 2, 0, 80 * PLB_MS);
 
-  g_assert_cmpint (outcome.total_ns, ==, 2080 * PLB_MS);
-  g_assert_cmpint (outcome.greatest_step_ns, ==, PLB_MS * 5 / 4);
+  g_assert_cmpint (outcome.total_ns, ==, 1080 * PLB_MS);
+  g_assert_cmpint (outcome.greatest_step_ns, ==, PLB_MS * 3 / 4);
+
+  outcome = simulate (PLB_MS, PLB_MS, 0, 20 * PLB_MS);
+  g_assert_cmpint (outcome.total_ns, ==, 2020 * PLB_MS);
+  g_assert_cmpint (outcome.greatest_step_ns, ==, PLB_MS * 102 / 100);
+}
+
+static void
+test_last_step_waits_until_the_rest_fits_one_core (void)
+{
+  PlbBlend blend = { .n_cores = 8 };
+
+  plb_blend_correct (&blend, -30 * PLB_MS, 0);
+
+  g_assert_cmpint (plb_blend_settle (&blend, PLB_MS, PLB_MS), ==, 30 * PLB_MS);
+  plb_blend_step (&blend, PLB_MS, 31 * PLB_MS);
+  g_assert_cmpint (blend.total_ns, ==, 31 * PLB_MS);
 }
 
 static void
@@ -60,9 +76,9 @@ test_no_step_outruns_the_cores (void)
 {
   PlbBlend blend = { .n_cores = 2 };
 
-  g_assert_cmpint (plb_blend_step (&blend, 10 * PLB_MS, PLB_MS), ==, 4 * PLB_MS);
+  plb_blend_step (&blend, 10 * PLB_MS, PLB_MS);
   g_assert_cmpint (blend.total_ns, ==, 2 * PLB_MS);
-  g_assert_cmpint (plb_blend_step (&blend, 10 * PLB_MS, 5 * PLB_MS), ==, 0);
+  plb_blend_step (&blend, 10 * PLB_MS, 5 * PLB_MS);
   g_assert_cmpint (blend.total_ns, ==, 10 * PLB_MS);
 }
 
@@ -76,5 +92,7 @@ main (int argc, char **argv)
                    test_stolen_time_is_taken_off_without_a_zero);
   g_test_add_func ("/agent/blend/excess-that-was-not-stolen-stays", test_excess_that_was_not_stolen_stays);
   g_test_add_func ("/agent/blend/no-step-outruns-the-cores", test_no_step_outruns_the_cores);
+  g_test_add_func ("/agent/blend/last-step-waits-until-the-rest-fits-one-core",
+                   test_last_step_waits_until_the_rest_fits_one_core);
   return g_test_run ();
 }

@@ -174,6 +174,28 @@ test_same_app_of_another_user_is_left_out (Fixture *self, gconstpointer unused)
   g_assert_true (plb_family_claims (&tracker.family, 51));
 }
 
+static void
+test_orphan_is_found_after_the_program_has_gone (Fixture *self, gconstpointer unused)
+{
+  g_auto (Tracker) tracker = { 0 };
+  PlbChild program = { .pid = 20, .guard_pid = 21 };
+  PlbProblem problem;
+
+  set_process (self, 20, getpid (), 0, 0);
+  set_process (self, 21, getpid (), 0, 0);
+  self->link.request.target = PLB_TARGET_PROGRAM;
+  tracker.family.root = self->root;
+  g_assert_true (plb_finder_init (&tracker.finder, &tracker.family, &self->link.request, &program, &problem));
+  self->now_ns = plb_now ();
+
+  reap (self, 20);
+  set_process (self, 22, getpid (), 0, 0);
+  scan (self, &tracker);
+
+  g_assert_nonnull (plb_family_find (&tracker.family, 22));
+  g_assert_null (plb_family_find (&tracker.family, 21));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -188,5 +210,7 @@ main (int argc, char **argv)
                test_process_joins_when_it_takes_the_apps_name);
   fixture_add ("/agent/family/same-app-of-another-user-is-left-out",
                test_same_app_of_another_user_is_left_out);
+  fixture_add ("/agent/family/orphan-is-found-after-the-program-has-gone",
+               test_orphan_is_found_after_the_program_has_gone);
   return g_test_run ();
 }

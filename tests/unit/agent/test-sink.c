@@ -42,12 +42,12 @@ test_kept_and_lost_points_add_up_while_the_reader_pauses (Fixture *self, gconstp
 
   for (int i = 1; i <= 1000000; i++)
     {
-      plb_track_put_int (track, self->now_ns = T0 + i, (int64_t) i * i);
+      plb_track_put_int (track, self->now_ns = T0 + i, (i % 2) * (int64_t) i * i);
       if (i % 1000 == 0)
         plb_sink_flush (self->context.sink, self->now_ns, false);
-      if (i == 600000)
+      if (i == 900000)
         {
-          g_assert_cmpuint (plb_link_get_backlog (&self->link), <, 1100 << 10);
+          g_assert_cmpuint (plb_link_get_backlog (&self->link), <, 2600 << 10);
           fixture_receive (self, FALSE);
         }
     }

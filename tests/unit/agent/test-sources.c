@@ -269,6 +269,19 @@ test_mangled_files_do_no_harm (Fixture *self, gconstpointer unused)
     }
 }
 
+static void
+test_counter_with_no_value_is_named (Fixture *self, gconstpointer unused)
+{
+  fixture_write (self, "proc/stat", "cpu  0 0 0 0\n");
+  g_assert_true (fixture_start (self, &plb_cpu_source));
+  fixture_poll (self);
+
+  plb_sources_warn_of_empty (&self->source, 1);
+
+  g_assert_cmpstr (fixture_warnings (self), ==,
+                   "counter-empty: The capture ended before cpu.usage had any value.\n");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -292,5 +305,6 @@ main (int argc, char **argv)
                test_battery_of_a_mouse_is_not_the_devices);
   fixture_add ("/agent/sources/denied-is-told-from-absent", test_denied_is_told_from_absent);
   fixture_add ("/agent/sources/mangled-files-do-no-harm", test_mangled_files_do_no_harm);
+  fixture_add ("/agent/sources/counter-with-no-value-is-named", test_counter_with_no_value_is_named);
   return g_test_run ();
 }
