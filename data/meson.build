@@ -3,6 +3,6 @@ template_resources = gnome.compile_resources('templates-resources', 'templates/t
   c_name: 'plb_templates',
 )
 
-if adwaita_dep.found() and fs.exists('app/meson.build')
+if adwaita_dep.found()
   subdir('app')
 endif

@@ -11,11 +11,13 @@ test_includes = [includes, include_directories('.')]
 
 # Each folder adds to this table: test name -> {'sources': files, 'dependencies': [...]}.
 unit_tests = {}
-foreach area : ['format', 'capture', 'catalog', 'analysis', 'agent', 'adb', 'device', 'render', 'app']
-  if fs.exists('unit' / area / 'meson.build')
-    subdir('unit' / area)
-  endif
+foreach area : ['format', 'capture', 'catalog', 'analysis', 'agent', 'adb', 'device']
+  subdir('unit' / area)
 endforeach
+if adwaita_dep.found()
+  subdir('unit/render')
+  subdir('unit/app')
+endif
 
 foreach name, unit : unit_tests
   program = executable('test-' + name, unit['sources'],
@@ -25,8 +27,6 @@ foreach name, unit : unit_tests
   test(name, program, args: ['--tap'], protocol: 'tap', env: test_env, timeout: 120)
 endforeach
 
-foreach area : ['programs', 'rig', 'bench']
-  if fs.exists(area / 'meson.build')
-    subdir(area)
-  endif
-endforeach
+subdir('programs')
+subdir('rig')
+subdir('bench')
