@@ -50,18 +50,30 @@ def poll_with(command):
     return own_cpu_share(subprocess.Popen(command, **QUIET), began)
 
 
+def poll_with_bare_loop(command):
+    """Returns the same as poll_with_agent. On a busy machine the loop misses wake-ups, and so costs less."""
+    began = time.monotonic()
+    with subprocess.Popen(
+        [paths.BUILD / "tests/bench/bare-loop", *command], stdout=subprocess.PIPE
+    ) as process:
+        share = own_cpu_share(process, began)
+        return share, int(process.stdout.read()) / 1e3 / (time.monotonic() - began)
+
+
 def measure_polling(name, command, rounds, folder):
     """Each round runs all three, so that a change in the machine's load falls on all alike."""
     runs = []
     for _ in range(rounds):
         ours, delivered = poll_with_agent(command, folder)
         perf = poll_with(["perf", "stat", "-I", "1", "-e", EVENTS, "-o", folder / "stat", "--", *command])
-        bare = poll_with([paths.BUILD / "tests/bench/bare-loop", *command])
-        runs.append((ours, perf, bare, ours / perf, ours / bare, delivered))
-    ours, perf, bare, to_perf, to_bare, delivered = map(statistics.median, zip(*runs))
+        bare, bare_reads = poll_with_bare_loop(command)
+        runs.append((ours, perf, bare, ours / perf, ours / bare, delivered, bare_reads))
+    ours, perf, bare, to_perf, to_bare, delivered, bare_reads = map(statistics.median, zip(*runs))
     everything = poll_with_agent(command, folder, ["*"])[0]
     print(f"{name} program, share of a core: agent {ours:.2%}, perf stat {perf:.2%}, bare loop {bare:.2%};")
-    print(f"  the agent with every counter {everything:.2%}")
+    print(
+        f"  the agent with every counter {everything:.2%}; the bare loop made {bare_reads:.1%} of its reads"
+    )
     return [
         (f"CPU against perf stat -I 1, {name} program", to_perf, "<=", 0.75),
         (f"CPU against a bare read loop, {name} program", to_bare, "<=", 1.25),
