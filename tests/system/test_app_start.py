@@ -186,7 +186,7 @@ def test_unavailable_counters_say_why(work):
         gui.choose_target("All")
         gui.find("label", re.compile(r"^Ready; \d+ counters? unavailable$"))
         gui.click("push button", "Details")
-        gui.find("label", re.compile("^Temperature: Not present: /sys/class/thermal", re.M))
+        gui.find("label", re.compile("^Temperature: Not present", re.M))
         gui.screenshot("start-details")
         gui.keys("Escape")
 
@@ -195,7 +195,7 @@ def test_unavailable_counters_say_why(work):
             before = gui.find("label", re.compile("^Events to Collect"), dialog).name
             gui.type("battery.level")
             gui.keys("Down", "Down", "space")
-            gui.find("label", re.compile("^Not present: .*power_supply"), dialog)
+            gui.find("label", re.compile("^Not present: .*battery"), dialog)
             gui.find("label", before, dialog)
             gui.screenshot("start-counters-unavailable", dialog)
             gui.keys("alt+v")

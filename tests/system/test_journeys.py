@@ -33,7 +33,8 @@ def test_point_and_click_capture(rig, work):
         with gui.dialog("Name the Capture"):
             gui.keys("Return")
         first = wait_for_charts(gui, "Latest")
-        gui.wait(lambda: wait_for_charts(gui, "Latest") != first, "the charts to move")
+        timeline = gui.find("image", "Timeline")
+        gui.wait(lambda: timeline.description != first, "the charts to move")
         gui.screenshot("journey-live")
         stop(gui)
         wait_for_charts(gui, "Mean")

@@ -38,8 +38,10 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 QUARK_TABLE = re.compile(r"==\d+==ERROR: LeakSanitizer.*: 16384 byte\(s\) leaked in 1 allocation", re.S)
 NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
 COMPLAINT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:")
-# With no service folders, nothing of the developer's desktop can be activated.
+# With no service folders, nothing of the developer's desktop can be activated. A search has
+# thousands of questions open at once, and the default limit would refuse all but 128.
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={path}</listen><auth>EXTERNAL</auth>
+<limit name="max_replies_per_connection">100000</limit>
 <policy context="default"><allow user="*"/><allow own="*"/>
 <allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>"""
 
