@@ -341,7 +341,8 @@ plb_timeline_draw (PlbTimeline *timeline, cairo_surface_t *image, PangoContext *
     return;
 
   self.ticks = plb_ticks_for (self.range.start_ns, self.range.end_ns - self.range.start_ns, self.width);
-  self.columns = columns = g_new (PlbStats, (gsize) PLB_N_SERIES_COLORS * self.width * self.scale);
+  columns = g_new (PlbStats, (gsize) PLB_N_SERIES_COLORS * self.width * self.scale);
+  self.columns = columns;
   draw_grid (&self, 0, layout->height);
   draw_rows (&self);
   draw_ruler (&self);

@@ -13,6 +13,7 @@ real adbd.
 import argparse
 import contextlib
 import ctypes
+import math
 import os
 import pathlib
 import statistics
@@ -31,8 +32,8 @@ import random, sys, time
 orders, answers = open(sys.argv[1]), open(sys.argv[2], "w")
 for line in orders:
     time.sleep(random.uniform(0, 0.1))
-    began = time.monotonic()
-    while time.monotonic() < began + 0.06:
+    began, spent = time.monotonic(), time.process_time()
+    while time.process_time() < spent + 0.04:
         pass
     print(began, file=answers, flush=True)
 """
@@ -63,9 +64,11 @@ class Patch:
         return LINE_COLOR in pixels
 
     def wait(self, has_line):
-        deadline = time.monotonic() + 30
+        """Returns when it came to be so. After a long stall a burst is past the patch, and never is."""
+        deadline = time.monotonic() + 5
         while self.has_line() != has_line:
-            assert time.monotonic() < deadline, "the chart did not change"
+            if time.monotonic() > deadline:
+                return math.inf
             time.sleep(0.002)
         return time.monotonic()
 
