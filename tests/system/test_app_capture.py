@@ -68,7 +68,7 @@ def test_live_charts_follow_the_program_and_stay_open(work, cli):
         with gui.dialog("Stop the Capture?") as dialog:
             gui.click("push button", "Keep Recording", dialog)
         gui.keys("ctrl+q")
-        (dialog,) = gui.wait(lambda: gui.windows("Stop the Capture?"), "the question")
+        dialog = gui.wait_window("Stop the Capture?")
         gui.focus(dialog)
         gui.keys("alt+s")
         gui.process.wait(60)

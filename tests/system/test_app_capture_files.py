@@ -181,7 +181,7 @@ def test_bad_files_say_what_is_wrong(work, capture):
         gui.find("label", re.compile("not a Plumbline capture"), shell.tab(gui))
         gui.screenshot("not-a-capture")
         gui.keys("ctrl+question")
-        (shortcuts,) = gui.wait(lambda: gui.windows("Shortcuts"), "the shortcuts")
+        shortcuts = gui.wait_window("Shortcuts")
         gui.screenshot("shortcuts", shortcuts)
     assert (work / "data/plumbline/captures.txt").read_text() == (work / "cut.plumb").as_uri() + "\n"
 
