@@ -1,7 +1,3 @@
-if not adwaita_dep.found()
-  subdir_done()
-endif
-
 unit_tests += {
   'render-axes': {'sources': files('axes.c'), 'dependencies': [render_dep]},
   'render-viewport': {'sources': files('viewport.c'), 'dependencies': [render_dep]},
