@@ -72,7 +72,7 @@ full_scale (const PlbTrack *track)
 }
 
 PlbAxis
-plb_axis_for (const PlbTrack *track, double min, double max)
+plb_axis_for (const PlbTrack *track, double min, double max, gboolean snug)
 {
   PlbAxis self = { 0 };
   double divisor;
@@ -91,11 +91,21 @@ plb_axis_for (const PlbTrack *track, double min, double max)
         return self;
     }
 
-  if (full_scale (track) > 0)
+  if (full_scale (track) > 0 && (!snug || max > full_scale (track)))
     max = MAX (max / PERCENT_SLACK, full_scale (track));
   self.bottom = isnormal (min / divisor) && min < 0 ? -round_up (-min / divisor) * divisor : 0;
   self.top = isnormal (max / divisor) && max > 0 ? round_up (max / divisor) * divisor : 0;
   if (self.top <= self.bottom)
     self.top = divisor;
   return self;
+}
+
+char *
+plb_axis_format (const PlbAxis *self)
+{
+  g_autofree char *bottom = plb_scale_format (&self->scale, self->bottom);
+  g_autofree char *top = plb_scale_format (&self->scale, self->top);
+
+  /* Translators: the values at a chart's bottom and top. */
+  return self->bottom != 0 ? g_strdup_printf (_ ("%s to %s"), bottom, top) : g_steal_pointer (&top);
 }

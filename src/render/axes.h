@@ -27,5 +27,8 @@ typedef struct
   PlbScale scale;
 } PlbAxis;
 
-/* Returns: an axis that holds the values from @min to @max, with top above bottom */
-PlbAxis plb_axis_for (const PlbTrack *track, double min, double max);
+/* A percentage's axis reaches at least 100%, unless it is @snug.
+ * Returns: an axis that holds the values from @min to @max, with top above bottom */
+PlbAxis plb_axis_for (const PlbTrack *track, double min, double max, gboolean snug);
+/* Returns: (transfer full): "500 MiB", or "40.0 °C to 50.0 °C" when the bottom is not zero */
+char *plb_axis_format (const PlbAxis *self);

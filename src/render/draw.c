@@ -119,7 +119,7 @@ plot_lanes (const Frame *self, const PlbRow *row, const PlbAxis *axis)
   cairo_surface_mark_dirty (self->image);
 }
 
-/* Small text on a patch of the ground, so that it reads over a chart. Returns: where it ends */
+/* Small text on a patch of the ground, so that the grid does not cross it. Returns: where it ends */
 static int
 write_tag (const Frame *self, int x, int middle, const char *text)
 {
@@ -129,7 +129,8 @@ write_tag (const Frame *self, int x, int middle, const char *text)
 
   if (width <= 0)
     return x;
-  plb_painter_veil (self->painter, x + 2, middle - height / 2, width + 2 * TEXT_GAP - 4, height);
+  plb_painter_fill (self->painter, self->palette->ground, x + 2, middle - height / 2,
+                    width + 2 * TEXT_GAP - 4, height);
   plb_painter_write (self->painter, PLB_FONT_SMALL, self->palette->secondary_text, x + TEXT_GAP, middle, room,
                      text);
   return x + width + 2 * TEXT_GAP;
@@ -167,26 +168,21 @@ draw_chart (const Frame *self, const PlbRow *row, int top)
   const PlbChart *chart = row->chart;
   const char *hint = plb_timeline_get_hint (self->timeline, chart);
   PlbAxis axis = plb_timeline_get_axis (self->timeline, chart);
-  int inset = PLB_ROW_PADDING + self->layout->line_height / 2;
+  int strip = self->layout->line_height;
+  g_autofree char *figure = plb_axis_format (&axis);
 
-  plb_label_draw_chart (self->painter, self->timeline, row, &axis);
+  plb_label_draw_chart (self->painter, self->timeline, row);
   if (plb_chart_is_heat_map (chart))
     {
       plot_lanes (self, row, &axis);
-      draw_heat_key (self, chart, &axis, top + inset);
+      draw_heat_key (self, chart, &axis, top + PLB_ROW_PADDING + strip / 2);
       return;
     }
 
+  /* Text has a strip of its own, so that it hides no data. */
+  write_tag (self, self->left, top + strip / 2, hint != NULL ? hint : figure);
   plot_lines (self, chart, chart->series->len, &axis,
-              plot_at (self, top + PLOT_PADDING, row->height - 2 * PLOT_PADDING));
-  if (hint != NULL)
-    {
-      write_tag (self, self->left, top + row->height / 2, hint);
-      return;
-    }
-  write_value (self, self->left, top + inset, &axis, axis.top);
-  if (axis.bottom != 0 && row->height >= 4 * inset)
-    write_value (self, self->left, top + row->height - inset, &axis, axis.bottom);
+              plot_at (self, top + strip, row->height - strip - PLOT_PADDING));
 }
 
 static void

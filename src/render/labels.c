@@ -55,7 +55,7 @@ draw_line (PlbPainter *painter, const PlbTimeline *timeline, int middle, const c
 }
 
 static void
-draw_series (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row, const PlbAxis *axis,
+draw_series (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row,
              const PlbChartSeries *series, int middle)
 {
   static const char *const readings[] = {
@@ -64,7 +64,7 @@ draw_series (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row
     [PLB_READING_IN_VIEW] = N_ ("Mean"),
   };
   PlbStats stats = plb_timeline_read (timeline, series->track);
-  g_autofree char *value = plb_reading_format (axis, &stats, stats.mean);
+  g_autofree char *value = plb_reading_format (row->chart, &stats, stats.mean);
   const char *name
       = series->name[0] != '\0' ? series->name : _ (readings[plb_timeline_get_reading (timeline)]);
 
@@ -75,20 +75,18 @@ draw_series (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row
 }
 
 static void
-draw_peak (PlbPainter *painter, const PlbTimeline *timeline, const PlbChart *chart, const PlbAxis *axis,
-           int middle)
+draw_peak (PlbPainter *painter, const PlbTimeline *timeline, const PlbChart *chart, int middle)
 {
   PlbRange range = plb_timeline_get_range (timeline);
   PlbStats stats = plb_capture_measure (timeline->capture, plb_chart_get_series (chart, 0)->track,
                                         range.start_ns, range.end_ns);
-  g_autofree char *value = plb_reading_format (axis, &stats, stats.max);
+  g_autofree char *value = plb_reading_format (chart, &stats, stats.max);
 
   draw_line (painter, timeline, middle, _ ("Peak"), value, painter->palette->secondary_text);
 }
 
 void
-plb_label_draw_chart (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row,
-                      const PlbAxis *axis)
+plb_label_draw_chart (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row)
 {
   const PlbLayout *layout = &timeline->layout;
   const PlbChart *chart = row->chart;
@@ -107,15 +105,15 @@ plb_label_draw_chart (PlbPainter *painter, const PlbTimeline *timeline, const Pl
 
       if (timeline->has_pointer && hit.row == row && hit.series != NULL
           && first + layout->line_height <= row->height)
-        draw_series (painter, timeline, row, axis, hit.series, top + first + layout->line_height / 2);
+        draw_series (painter, timeline, row, hit.series, top + first + layout->line_height / 2);
       return;
     }
 
   for (int i = 0; i < MIN (n_lines, (int) chart->series->len); i++)
-    draw_series (painter, timeline, row, axis, plb_chart_get_series (chart, i),
+    draw_series (painter, timeline, row, plb_chart_get_series (chart, i),
                  top + first + i * pitch + pitch / 2);
   if (chart->series->len == 1 && n_lines > 1)
-    draw_peak (painter, timeline, chart, axis, top + first + pitch + pitch / 2);
+    draw_peak (painter, timeline, chart, top + first + pitch + pitch / 2);
 }
 
 char *

@@ -7,7 +7,6 @@
 #define PLB_LABEL_MARGIN 12
 
 void plb_label_draw_group (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row);
-void plb_label_draw_chart (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row,
-                           const PlbAxis *axis);
+void plb_label_draw_chart (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row);
 /* Returns: (transfer full) (nullable): plain text for what @hit is on, since labels may be ellipsized */
 char *plb_label_dup_tooltip (const PlbHit *hit);

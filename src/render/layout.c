@@ -40,7 +40,9 @@ chart_height (const PlbLayout *self, const PlbChart *chart)
   int natural = frame + MAX (n_series, 2) * self->line_height;
   int height = chosen > 0 ? chosen : CLAMP (natural, PLB_CHART_HEIGHT, PLB_CHART_MAX_HEIGHT);
 
-  return plb_chart_is_heat_map (chart) ? MAX (height, frame + n_series * MIN_LANE_HEIGHT) : height;
+  /* Whatever the font, there is room for a plot below the scale. */
+  return MAX (height,
+              plb_chart_is_heat_map (chart) ? frame + n_series * MIN_LANE_HEIGHT : 2 * self->line_height);
 }
 
 static void

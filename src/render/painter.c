@@ -79,17 +79,6 @@ plb_painter_fill_rounded (PlbPainter *self, PlbColor color, int x, int y, int wi
   cairo_fill (self->cr);
 }
 
-void
-plb_painter_veil (PlbPainter *self, int x, int y, int width, int height)
-{
-  cairo_save (self->cr);
-  cairo_rectangle (self->cr, x, y, width, height);
-  cairo_clip (self->cr);
-  plb_color_use (self->cr, self->palette->ground);
-  cairo_paint_with_alpha (self->cr, 0.8);
-  cairo_restore (self->cr);
-}
-
 static PangoRectangle
 lay_out (PangoLayout *layout, const char *text, int max_width)
 {

@@ -30,8 +30,6 @@ int plb_painter_measure_line (PangoContext *context);
 void plb_painter_fill (PlbPainter *self, PlbColor color, int x, int y, int width, int height);
 void plb_painter_fill_rounded (PlbPainter *self, PlbColor color, int x, int y, int width, int height,
                                double radius);
-/* Covers a rectangle with the ground, letting what is there just show through. */
-void plb_painter_veil (PlbPainter *self, int x, int y, int width, int height);
 int plb_painter_measure (PlbPainter *self, PlbFont font, const char *text);
 /* Writes one line, centred on the height @middle and ellipsized to @max_width. Returns: its width */
 int plb_painter_write (PlbPainter *self, PlbFont font, PlbColor color, int x, int middle, int max_width,

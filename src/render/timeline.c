@@ -230,7 +230,8 @@ plb_timeline_get_axis (PlbTimeline *self, const PlbChart *chart)
     }
   if (extremes.min > extremes.max)
     extremes = (Extremes){ 0, 0 };
-  return plb_axis_for (chart->track, extremes.min, extremes.max);
+  /* A low line still shows its shape, but a heat map's dark colours all look alike. */
+  return plb_axis_for (chart->track, extremes.min, extremes.max, plb_chart_is_heat_map (chart));
 }
 
 const char *
@@ -253,9 +254,17 @@ plb_timeline_get_hint (const PlbTimeline *self, const PlbChart *chart)
 }
 
 char *
-plb_reading_format (const PlbAxis *axis, const PlbStats *stats, double value)
+plb_reading_format (const PlbChart *chart, const PlbStats *stats, double value)
 {
-  return plb_stats_are_known (stats) ? plb_scale_format (&axis->scale, value) : g_strdup ("—");
+  gboolean is_rate = chart->track->kind == PLB_TRACK_ACCUMULATING;
+  PlbScale scale = plb_scale_for (chart->track->unit, is_rate, value);
+
+  if (!plb_stats_are_known (stats))
+    return g_strdup ("—");
+  /* The names of threads need the room, and the chart's corner says “of a core”. */
+  if (is_rate && g_str_equal (chart->track->unit, "ns") && chart->track->has_instance)
+    g_strlcpy (scale.suffix, "%", sizeof scale.suffix);
+  return plb_scale_format (&scale, value);
 }
 
 static void

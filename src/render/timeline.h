@@ -59,8 +59,8 @@ PlbAxis plb_timeline_get_axis (PlbTimeline *self, const PlbChart *chart);
 /* Returns: (nullable) (transfer none): why @chart looks empty, if it does from end to end */
 const char *plb_timeline_get_hint (const PlbTimeline *self, const PlbChart *chart);
 
-/* Returns: (transfer full): @value in @axis's unit; a dash when nothing is known in @stats */
-char *plb_reading_format (const PlbAxis *axis, const PlbStats *stats, double value);
+/* Returns: (transfer full): @value for @chart's legend; a dash when nothing is known in @stats */
+char *plb_reading_format (const PlbChart *chart, const PlbStats *stats, double value);
 /* Returns: (transfer full): the range and each row's values, a line each, for screen readers */
 char *plb_timeline_describe (const PlbTimeline *self);
 

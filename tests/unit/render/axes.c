@@ -77,12 +77,39 @@ test_axes_end_on_round_numbers (void)
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      PlbAxis axis = plb_axis_for (&cases[i].track, cases[i].min, cases[i].max);
+      PlbAxis axis = plb_axis_for (&cases[i].track, cases[i].min, cases[i].max, FALSE);
       g_autofree char *bottom = plb_scale_format (&axis.scale, axis.bottom);
       g_autofree char *top = plb_scale_format (&axis.scale, axis.top);
 
       g_assert_cmpstr (bottom, ==, cases[i].bottom);
       g_assert_cmpstr (top, ==, cases[i].top);
+    }
+}
+
+static void
+test_the_corner_gives_the_scale (void)
+{
+  static const struct
+  {
+    PlbTrack track;
+    double min;
+    double max;
+    gboolean snug;
+    const char *figure;
+  } cases[] = {
+    { { .unit = "°C" }, 41, 47, FALSE, "40.0 °C to 50.0 °C" },
+    { { .unit = "%" }, 3, 7, FALSE, "100 %" },
+    { { .unit = "%" }, 3, 7, TRUE, "10.0 %" },
+    { { .unit = "%" }, 0, 0, TRUE, "1.00 %" },
+    { { .unit = "ns", .kind = PLB_TRACK_ACCUMULATING }, 0, 1.004e9, TRUE, "100 % of a core" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      PlbAxis axis = plb_axis_for (&cases[i].track, cases[i].min, cases[i].max, cases[i].snug);
+      g_autofree char *figure = plb_axis_format (&axis);
+
+      g_assert_cmpstr (figure, ==, cases[i].figure);
     }
 }
 
@@ -96,7 +123,8 @@ test_any_values_give_an_axis_with_height (void)
     for (gsize low = 0; low < G_N_ELEMENTS (values); low++)
       for (gsize high = low; high < G_N_ELEMENTS (values); high++)
         {
-          PlbAxis axis = plb_axis_for (&(PlbTrack){ .unit = units[unit] }, values[low], values[high]);
+          PlbAxis axis
+              = plb_axis_for (&(PlbTrack){ .unit = units[unit] }, values[low], values[high], high % 2);
 
           g_assert_true (isfinite (axis.top - axis.bottom));
           g_assert_cmpfloat (axis.top, >, axis.bottom);
@@ -110,6 +138,7 @@ main (int argc, char **argv)
   g_test_add_func ("/render/ticks/round-and-apart", test_ticks_are_round_and_apart);
   g_test_add_func ("/render/ticks/deep-zoom-shows-offsets", test_deep_zoom_shows_offsets);
   g_test_add_func ("/render/axis/ends-on-round-numbers", test_axes_end_on_round_numbers);
+  g_test_add_func ("/render/axis/corner-gives-the-scale", test_the_corner_gives_the_scale);
   g_test_add_func ("/render/axis/any-values-give-height", test_any_values_give_an_axis_with_height);
   return g_test_run ();
 }

@@ -88,7 +88,7 @@ test_a_gauge_is_steps (Scene *scene, gconstpointer unused)
   int zero = find_in_column (&picture, 449, BLUE);
   int full = find_in_column (&picture, 451, BLUE);
 
-  g_assert_cmpint (zero - full, >, PLB_CHART_HEIGHT * 3 / 4);
+  g_assert_cmpint (zero - full, >, PLB_CHART_HEIGHT * 3 / 5);
   g_assert_cmpint (count_in_column (&picture, 449, BLUE), ==, 1);
   g_assert_cmpint (count_in_column (&picture, 450, BLUE), ==, zero - full + 1);
   g_assert_cmpint (count_in_column (&picture, 451, BLUE), ==, 1);
@@ -97,12 +97,32 @@ test_a_gauge_is_steps (Scene *scene, gconstpointer unused)
 }
 
 static void
+test_the_scale_hides_no_data (Scene *scene, gconstpointer unused)
+{
+  scene_add_points (scene, add_usage (scene), 0, 100, 20, 90, 40, 80, 1000, 80);
+  g_auto (Picture) picture = draw_on (scene, WHITE, 1);
+
+  for (int x = 0; x < 60; x++)
+    g_assert_cmpint (count_in_column (&picture, x, BLUE), >=, 1);
+}
+
+static void
+test_a_light_load_uses_every_heat (Scene *scene, gconstpointer unused)
+{
+  for (int tid = 1; tid <= 7; tid++)
+    scene_add_thread (scene, "worker", tid, tid == 1 ? 20 : 0);
+  g_auto (Picture) map = draw_on (scene, WHITE, 1);
+
+  g_assert_cmpint (find_in_column (&map, 750, 0xfde725), <, find_in_column (&map, 750, 0x440154));
+}
+
+static void
 test_a_spike_within_a_pixel_shows (Scene *scene, gconstpointer unused)
 {
   scene_add_points (scene, add_usage (scene), 0, 0, 550.5, 100, 550.501, 0, 1000, 0);
   g_auto (Picture) picture = draw_on (scene, WHITE, 1);
 
-  g_assert_cmpint (count_in_column (&picture, 550, PALE_BLUE), >, PLB_CHART_HEIGHT * 3 / 4);
+  g_assert_cmpint (count_in_column (&picture, 550, PALE_BLUE), >, PLB_CHART_HEIGHT * 3 / 5);
   g_assert_cmpint (count_in_column (&picture, 550, BLUE), ==, 1);
   g_assert_cmpint (count_in_column (&picture, 551, PALE_BLUE), ==, 0);
 }
@@ -120,7 +140,7 @@ test_a_gap_is_blank_and_a_loss_is_hatched (Scene *scene, gconstpointer unused)
     {
       g_assert_cmpint (count_in_column (&picture, 410 + x, WHITE), ==, picture.bottom - picture.top);
       g_assert_cmpint (count_in_column (&picture, 610 + x, BLUE), ==, 0);
-      g_assert_cmpint (count_in_column (&picture, 610 + x, picture.palette.secondary_text), >=, 8);
+      g_assert_cmpint (count_in_column (&picture, 610 + x, picture.palette.secondary_text), >=, 7);
     }
   /* No riser joins the values on either side. */
   g_assert_cmpint (count_in_column (&picture, 490, BLUE), ==, 1);
@@ -212,6 +232,8 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   scene_add_test ("/render/pixels/gauge-is-steps", test_a_gauge_is_steps);
+  scene_add_test ("/render/pixels/scale-hides-no-data", test_the_scale_hides_no_data);
+  scene_add_test ("/render/pixels/light-load-uses-every-heat", test_a_light_load_uses_every_heat);
   scene_add_test ("/render/pixels/spike-within-a-pixel-shows", test_a_spike_within_a_pixel_shows);
   scene_add_test ("/render/pixels/gap-is-blank-and-loss-is-hatched",
                   test_a_gap_is_blank_and_a_loss_is_hatched);

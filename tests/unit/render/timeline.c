@@ -142,6 +142,32 @@ test_legend_reads_the_cursor_or_the_mean (Scene *scene, gconstpointer unused)
 }
 
 static void
+test_each_reading_has_its_own_prefix (Scene *scene, gconstpointer unused)
+{
+  static const struct
+  {
+    const char *unit;
+    gboolean has_instance;
+    double value;
+    const char *text;
+  } cases[] = {
+    { "", FALSE, 2, "2 /s" },          { "", FALSE, 51700, "51.7 k/s" },
+    { "bytes", TRUE, 107, "107 B/s" }, { "ns", FALSE, 2.2e8, "22.0 % of a core" },
+    { "ns", TRUE, 2.2e8, "22.0 %" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      PlbTrack track
+          = { .kind = PLB_TRACK_ACCUMULATING, .unit = cases[i].unit, .has_instance = cases[i].has_instance };
+      g_autofree char *text = plb_reading_format (&(PlbChart){ .track = &track },
+                                                  &(PlbStats){ .covered_ns = 1 }, cases[i].value);
+
+      g_assert_cmpstr (text, ==, cases[i].text);
+    }
+}
+
+static void
 test_live_legend_reads_the_latest (Scene *scene, gconstpointer unused)
 {
   gint64 track = scene_add_track (scene, (PlbTrackRecord){ .name = "threads", .title = "Count" });
@@ -196,6 +222,7 @@ main (int argc, char **argv)
   scene_add_test ("/render/charts/only-the-busiest-threads", test_only_the_busiest_threads_show);
   scene_add_test ("/render/layout/hits", test_points_hit_what_is_drawn_there);
   scene_add_test ("/render/timeline/cursor-or-mean", test_legend_reads_the_cursor_or_the_mean);
+  scene_add_test ("/render/timeline/own-prefix", test_each_reading_has_its_own_prefix);
   scene_add_test ("/render/timeline/latest", test_live_legend_reads_the_latest);
   scene_add_test ("/render/timeline/live-axis-only-grows", test_live_axis_only_grows);
   scene_add_test ("/render/timeline/zero-throughout", test_zero_throughout_is_said);
