@@ -108,6 +108,7 @@ def test_process_is_recorded_with_the_chosen_settings(work, cli):
             gui.set_text("Search processes", f"<waiter> {work.name}")
             gui.wait_blocked("Choose a process")
             gui.tap(gui.find("list item", f"cat, {waiter.pid}"))
+            gui.find("label", re.compile(rf"^Ready to record cat \({waiter.pid}\)"))
 
             gui.tap(gui.find("combo box", "Template"))
             gui.keys("Down", "Return")
@@ -135,6 +136,12 @@ def test_process_is_recorded_with_the_chosen_settings(work, cli):
             ]
             capture = gui.start_capture("attached")
             gui.find("push button", "Capture Again")
+
+        # A file cannot tell whose that pid is now.
+        with Gui(work, capture) as gui:
+            gui.click("push button", "Capture Again")
+            gui.find("list", "Processes")
+            gui.wait_blocked("Choose a process")
     assert cli.info(capture)["complete"]
     assert cli.counters(capture)["process.threads"]["max"] == 1
 

@@ -64,11 +64,29 @@ def test_phone_is_allowed_unplugged_and_plugged_in(work):
         rig.allow()
         gui.choose_app("com.acme.racer")
         gui.set_text("Arguments", "--ei laps 3")
+        gui.click("check box", "Override activity")
+        gui.set_text("Activity class", "Bench")
         command = gui.copy_command()
 
+        # Each application keeps what was typed for it.
+        gui.choose_app("com.acme.skyline")
+        assert gui.copy_command()[-1] == "com.acme.skyline"
+        gui.choose_app("com.acme.racer")
+        assert gui.copy_command() == command
+
+        gui.set_text("Search applications", "skyl")
+        gui.wait_gone("list item", re.compile(r"^com\.acme\.racer"))
+        gui.find("label", re.compile(r"^Ready to launch com\.acme\.racer(;|$)"))
+        gui.screenshot("start-chosen-hidden")
+
         # The capture must not go to this computer instead, and what was typed must not be lost.
-        rig.unplug()
-        gui.wait_blocked("Reconnect the device, or choose another")
+        # Nor may saving the same counters replace the template.
+        gui.click("check box", "Use advanced mode")
+        gui.tap(gui.find("list item", "Select Counters"))
+        with gui.dialog("Select Counters") as dialog:
+            rig.unplug()
+            gui.wait_blocked("Reconnect the device, or choose another")
+            gui.click("push button", "Save", dialog)
         assert not has_state(gui.find("radio button", "This Computer"), "checked")
         gui.screenshot("start-unplugged")
         rig.plug()

@@ -223,9 +223,7 @@ on_pointed (PlbCounterDialog *self, const PlbCounterOffer *offer)
 static void
 on_save (PlbCounterDialog *self)
 {
-  g_auto (GStrv) ids = plb_counter_set_dup_ids (self->set);
-
-  g_signal_emit_by_name (self, "chosen", ids);
+  g_signal_emit_by_name (self, "chosen", self->set);
   gtk_window_close (GTK_WINDOW (self));
 }
 
@@ -246,7 +244,7 @@ plb_counter_dialog_class_init (PlbCounterDialogClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = plb_counter_dialog_finalize;
-  plb_class_add_signal_with (klass, "chosen", G_TYPE_STRV);
+  plb_class_add_signal_with (klass, "chosen", PLB_TYPE_COUNTER_SET);
   plb_class_add_signal (klass, "template-saved");
   gtk_widget_class_install_action (widget_class, "counters.add-template", "s", on_add_template);
   gtk_widget_class_install_action (widget_class, "counters.clear", NULL, on_clear);

@@ -1,5 +1,5 @@
-/* Select Counters. Signals: "chosen" (GStrv ids) on Save, and "template-saved" when the user's templates have
- * changed. */
+/* Select Counters. Signals: "chosen" (PlbCounterSet *) on Save, and "template-saved" when the user's
+ * templates have changed. */
 #pragma once
 
 #include <adwaita.h>

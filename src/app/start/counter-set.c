@@ -134,6 +134,18 @@ plb_counter_set_replace (PlbCounterSet *self, const char *const *patterns)
   plb_counter_set_add (self, patterns);
 }
 
+gboolean
+plb_counter_set_equals (PlbCounterSet *self, const char *const *patterns)
+{
+  g_autoptr (PlbCounterSet) other = plb_counter_set_new (self->offers);
+  g_auto (GStrv) ours = plb_counter_set_dup_ids (self);
+  g_auto (GStrv) theirs = NULL;
+
+  plb_counter_set_add (other, patterns);
+  theirs = plb_counter_set_dup_ids (other);
+  return g_strv_equal ((const char *const *) ours, (const char *const *) theirs);
+}
+
 GStrv
 plb_counter_set_explain_missing (PlbCounterSet *self, const char *const *patterns)
 {

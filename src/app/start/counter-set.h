@@ -16,6 +16,8 @@ guint plb_counter_set_get_size (PlbCounterSet *self);
 gboolean plb_counter_set_has (PlbCounterSet *self, const PlbCounterOffer *offer);
 /* Whether any of them can be recorded with no target. */
 gboolean plb_counter_set_covers_system (PlbCounterSet *self);
+/* Whether it holds just what @patterns select, in their order. */
+gboolean plb_counter_set_equals (PlbCounterSet *self, const char *const *patterns);
 /* Returns: (transfer full) */
 GStrv plb_counter_set_dup_ids (PlbCounterSet *self);
 

@@ -170,12 +170,13 @@ list_templates (PlbCountersGroup *self)
 }
 
 static void
-on_counters_chosen (PlbCountersGroup *self, GStrv ids)
+on_counters_chosen (PlbCountersGroup *self, PlbCounterSet *chosen)
 {
-  g_auto (GStrv) before = self->set != NULL ? plb_counter_set_dup_ids (self->set) : NULL;
+  g_auto (GStrv) ids = plb_counter_set_dup_ids (chosen);
 
-  /* Looking and saving is no reason to leave the template. */
-  if (before == NULL || !g_strv_equal ((const char *const *) before, (const char *const *) ids))
+  /* Looking and saving is no reason to leave the template. Only the dialog's set can tell, since the device
+   * may have gone meanwhile. */
+  if (!plb_counter_set_equals (chosen, get_patterns (self)))
     use_own_counters (self, ids);
 }
 

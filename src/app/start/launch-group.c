@@ -10,6 +10,14 @@
 #include "device/android/intent.h"
 #include "device/android/launch.h"
 
+/* The fields exactly as they were left, mistakes included. */
+typedef struct
+{
+  gboolean overrides;
+  char *activity;
+  char *arguments;
+} Draft;
+
 struct _PlbLaunchGroup
 {
   AdwBin parent_instance;
@@ -33,9 +41,22 @@ struct _PlbLaunchGroup
   char *suggestion;
   const char *obstacle;
   guint pause;
+
+  char *draft_key; /* whose text the fields hold */
+  GHashTable *drafts;
 };
 
 G_DEFINE_FINAL_TYPE (PlbLaunchGroup, plb_launch_group, ADW_TYPE_BIN)
+
+static void
+free_draft (gpointer data)
+{
+  Draft *draft = data;
+
+  g_free (draft->activity);
+  g_free (draft->arguments);
+  g_free (draft);
+}
 
 /* Returns: (transfer full) (nullable): NULL with no error when nothing names an activity yet */
 static char *
@@ -172,6 +193,8 @@ plb_launch_group_dispose (GObject *object)
   g_clear_handle_id (&self->pause, g_source_remove);
   g_clear_object (&self->app);
   g_clear_pointer (&self->suggestion, g_free);
+  g_clear_pointer (&self->draft_key, g_free);
+  g_clear_pointer (&self->drafts, g_hash_table_unref);
   G_OBJECT_CLASS (plb_launch_group_parent_class)->dispose (object);
 }
 
@@ -207,6 +230,7 @@ plb_launch_group_class_init (PlbLaunchGroupClass *klass)
 static void
 plb_launch_group_init (PlbLaunchGroup *self)
 {
+  self->drafts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_draft);
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 
@@ -253,14 +277,44 @@ plb_launch_group_set_app (PlbLaunchGroup *self, PlbDevice *device, PlbApp *app)
   check (self, TRUE);
 }
 
+static void
+fill (PlbLaunchGroup *self, const Draft *draft)
+{
+  adw_expander_row_set_enable_expansion (self->override, draft->overrides);
+  plb_editable_set_text (self->class_row, draft->activity);
+  plb_editable_set_text (self->arguments, draft->arguments);
+}
+
 void
 plb_launch_group_load (PlbLaunchGroup *self, const PlbConfig *config)
 {
-  const char *activity = config != NULL ? config->activity : NULL;
+  fill (self, &(Draft){ config->activity != NULL, config->activity, config->arguments });
+}
 
-  adw_expander_row_set_enable_expansion (self->override, activity != NULL);
-  plb_editable_set_text (self->class_row, activity);
-  plb_editable_set_text (self->arguments, config != NULL ? config->arguments : NULL);
+void
+plb_launch_group_switch (PlbLaunchGroup *self, const char *device, const char *package, const PlbConfig *last)
+{
+  const Draft *draft = NULL;
+
+  if (self->draft_key != NULL)
+    {
+      Draft *left = g_new (Draft, 1);
+
+      left->overrides = adw_expander_row_get_enable_expansion (self->override);
+      left->activity = g_strdup (gtk_editable_get_text (self->class_row));
+      left->arguments = g_strdup (gtk_editable_get_text (self->arguments));
+      g_hash_table_insert (self->drafts, g_steal_pointer (&self->draft_key), left);
+    }
+  if (package != NULL)
+    {
+      self->draft_key = g_strjoin (" ", package, device, NULL);
+      draft = g_hash_table_lookup (self->drafts, self->draft_key);
+    }
+
+  if (draft == NULL && last != NULL)
+    plb_launch_group_load (self, last);
+  else
+    fill (self, draft != NULL ? draft : &(Draft){ 0 });
 }
 
 const char *

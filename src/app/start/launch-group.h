@@ -12,7 +12,10 @@ G_DECLARE_FINAL_TYPE (PlbLaunchGroup, plb_launch_group, PLB, LAUNCH_GROUP, AdwBi
 
 /* Keeps what was typed. Both are (nullable). */
 void plb_launch_group_set_app (PlbLaunchGroup *self, PlbDevice *device, PlbApp *app);
-/* @config: (nullable): NULL empties the fields */
+/* Sets aside what was typed, and brings back what was typed for @package (nullable) on @device. Failing that
+ * the fields come from @last (nullable), or are emptied. */
+void plb_launch_group_switch (PlbLaunchGroup *self, const char *device, const char *package,
+                              const PlbConfig *last);
 void plb_launch_group_load (PlbLaunchGroup *self, const PlbConfig *config);
 /* Sets the activity and the arguments. Returns: (nullable): what the user must do first */
 const char *plb_launch_group_store (PlbLaunchGroup *self, PlbConfig *config);

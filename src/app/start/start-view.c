@@ -159,18 +159,35 @@ dup_config (PlbStartView *self, char **out_obstacle)
   return obstacle == NULL ? g_steal_pointer (&config) : NULL;
 }
 
+/* A search may hide the chosen row, so the bar names it. Remarks such as "; 2 counters unavailable" follow.
+ */
+static void
+say_ready (PlbStartView *self, const PlbConfig *config, GString *status)
+{
+  if (config->target == PLB_TARGET_PACKAGE)
+    /* Translators: %s is an application's package. */
+    g_string_printf (status, _ ("Ready to launch %s"), config->package);
+  else if (config->target == PLB_TARGET_PROCESS)
+    /* Translators: a process's name and id. */
+    g_string_printf (status, _ ("Ready to record %s (%d)"), plb_picker_get_chosen (self->processes)->title,
+                     config->pid);
+  else
+    g_string_assign (status, _ ("Ready"));
+}
+
 static void
 update_action_bar (PlbStartView *self)
 {
   g_autofree char *obstacle = NULL;
   g_autoptr (PlbConfig) config = dup_config (self, &obstacle);
-  /* Translators: remarks such as "; 2 counters unavailable" may follow. */
-  g_autoptr (GString) status = g_string_new (config != NULL ? _ ("Ready") : obstacle);
+  g_autoptr (GString) status = g_string_new (obstacle);
   g_autoptr (GString) details = g_string_new (NULL);
   gboolean is_limited = config != NULL && config->target == PLB_TARGET_PACKAGE
                         && !plb_app_is_debuggable (plb_picker_get_chosen (self->apps)->app);
   const char *icon = config != NULL ? "emblem-ok-symbolic" : "dialog-information-symbolic";
 
+  if (config != NULL)
+    say_ready (self, config, status);
   if (is_limited)
     g_string_append (status, _ ("; the application is not debuggable"));
   if (config != NULL)
@@ -248,7 +265,7 @@ on_app_changed (PlbStartView *self)
 
       g_free (self->package);
       self->package = g_strdup (package);
-      plb_launch_group_load (self->launch, last);
+      plb_launch_group_switch (self->launch, self->device_id, package, last);
       suggest_counters (self);
       on_target_changed (self);
     }
@@ -512,7 +529,6 @@ void
 plb_start_view_repeat (PlbStartView *self, const PlbConfig *config)
 {
   const char *id = config->device != NULL ? config->device : PLB_LOCAL_DEVICE_ID;
-  g_autofree char *pid = g_strdup_printf ("%d", config->pid);
 
   self->filling++;
   plb_device_list_pin (self->devices, id);
@@ -528,7 +544,8 @@ plb_start_view_repeat (PlbStartView *self, const PlbConfig *config)
   else if (config->target == PLB_TARGET_PROGRAM)
     plb_program_group_load (self->program, config);
   else if (config->target == PLB_TARGET_PROCESS)
-    plb_picker_choose (self->processes, pid);
+    /* By now the number may belong to another process. */
+    plb_picker_choose (self->processes, NULL);
   plb_counters_group_load (self->counters, config);
   finish_filling (self);
 }

@@ -18,5 +18,6 @@ GtkWidget *plb_start_view_new (void);
 /* As pressing Start Capture; does nothing while that button is insensitive. */
 void plb_start_view_start (PlbStartView *self);
 void plb_start_view_focus_search (PlbStartView *self);
-/* Fills every field from @config, which is copied. A device that is away is chosen when it returns. */
+/* Fills the fields from @config, which is copied, but chooses no process. A device that is away is chosen
+ * when it returns. */
 void plb_start_view_repeat (PlbStartView *self, const PlbConfig *config);
