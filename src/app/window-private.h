@@ -21,6 +21,7 @@ struct _PlbWindow
   AdwTabPage *start_page;
   GSettings *settings;
   GtkFileChooserNative *chooser;
+  AdwMessageDialog *stop_question; /* while it is asked */
   /* The sidebar shows beside Start and makes way for charts, until the user says otherwise. */
   gboolean sidebar_beside_start;
   gboolean sidebar_beside_capture;

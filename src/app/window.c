@@ -132,9 +132,27 @@ on_reveal_clicked (PlbWindow *self, AdwToast *toast)
 }
 
 static void
+forget_toast (GObject *tabs, AdwToast *toast)
+{
+  g_signal_handlers_disconnect_by_data (tabs, toast);
+}
+
+/* It goes when the tab does, so that it never covers Start's action bar. Returns: (transfer none) */
+static AdwToast *
+toast_for_tab (PlbWindow *self, const char *text)
+{
+  AdwToast *toast = plb_show_toast (self->tabs, text);
+
+  g_signal_connect_object (self->tabs, "notify::selected-page", G_CALLBACK (adw_toast_dismiss), toast,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (toast, "dismissed", G_CALLBACK (forget_toast), self->tabs, G_CONNECT_SWAPPED);
+  return toast;
+}
+
+static void
 toast_saved (PlbWindow *self, PlbDocument *document)
 {
-  AdwToast *toast = plb_show_toast (self->tabs, _ ("Capture saved"));
+  AdwToast *toast = toast_for_tab (self, _ ("Capture saved"));
 
   adw_toast_set_button_label (toast, _ ("Show in Files"));
   g_object_set_data_full (G_OBJECT (toast), "plb-document", g_object_ref (document), g_object_unref);
@@ -147,9 +165,10 @@ on_document_settled (PlbWindow *self, PlbDocument *document)
   gboolean live = plb_document_is_live (document);
 
   plb_library_add (plb_sidebar_get_library (self->sidebar), plb_document_get_file (document), live);
-  if (!g_settings_get_boolean (self->settings, "zoom-hint-shown"))
+  if (document == plb_window_get_document (self)
+      && !g_settings_get_boolean (self->settings, "zoom-hint-shown"))
     {
-      plb_show_toast (GTK_WIDGET (self->tabs), _ ("Ctrl+scroll to zoom, drag to pan"));
+      toast_for_tab (self, _ ("Ctrl+scroll to zoom, drag to pan"));
       g_settings_set_boolean (self->settings, "zoom-hint-shown", TRUE);
     }
   if (!live && plb_document_get_recorder (document) != NULL && plb_document_get_error (document) == NULL)
@@ -166,9 +185,37 @@ add_tab (PlbWindow *self, PlbDocument *document)
   adw_tab_view_set_selected_page (self->tabs, page);
 }
 
+/* Returns: (nullable): the tab whose recording would end when @config's app is force-stopped for its launch
+ */
+static AdwTabPage *
+find_rival (PlbWindow *self, const PlbConfig *config)
+{
+  for (int i = 0; config->target == PLB_TARGET_PACKAGE && i < adw_tab_view_get_n_pages (self->tabs); i++)
+    {
+      AdwTabPage *page = adw_tab_view_get_nth_page (self->tabs, i);
+      const PlbConfig *other = is_recording (page)
+                                   ? plb_recorder_get_config (plb_document_get_recorder (document_of (page)))
+                                   : NULL;
+
+      if (other != NULL && g_strcmp0 (other->package, config->package) == 0
+          && g_strcmp0 (other->device, config->device) == 0)
+        return page;
+    }
+  return NULL;
+}
+
 void
 plb_window_record (PlbWindow *self, PlbDevice *device, const PlbConfig *config, const char *path)
 {
+  AdwTabPage *rival = find_rival (self, config);
+
+  if (rival != NULL)
+    {
+      adw_tab_view_set_selected_page (self->tabs, rival);
+      toast_for_tab (self, _ ("That application is being recorded here. Stop this capture first."));
+      return;
+    }
+
   g_autoptr (PlbDocument) document = plb_document_record (device, config, path);
 
   add_tab (self, document);
@@ -180,7 +227,9 @@ plb_window_open (PlbWindow *self, GFile *file)
   AdwTabPage *page = find_page (self, file);
   g_autoptr (PlbDocument) document = NULL;
 
-  if (page != NULL)
+  if (page != NULL && plb_document_is_stale (document_of (page)))
+    adw_tab_view_close_page (self->tabs, page);
+  else if (page != NULL)
     {
       plb_document_retry (document_of (page));
       adw_tab_view_set_selected_page (self->tabs, page);
@@ -210,6 +259,12 @@ on_file_moved (PlbWindow *self, GFile *from, GFile *to)
     adw_tab_view_close_page (self->tabs, page);
 }
 
+static void
+on_stop_answered (PlbWindow *self)
+{
+  self->stop_question = NULL;
+}
+
 static AdwMessageDialog *
 ask_to_stop (PlbWindow *self)
 {
@@ -217,6 +272,8 @@ ask_to_stop (PlbWindow *self)
                                                _ ("Everything recorded so far is kept."),
                                                _ ("_Keep Recording"), _ ("_Stop"), ADW_RESPONSE_DESTRUCTIVE);
 
+  self->stop_question = dialog;
+  g_signal_connect_object (dialog, "response", G_CALLBACK (on_stop_answered), self, G_CONNECT_SWAPPED);
   gtk_window_present (GTK_WINDOW (dialog));
   return dialog;
 }
@@ -283,6 +340,9 @@ static gboolean
 plb_window_close_request (GtkWindow *window)
 {
   PlbWindow *self = PLB_WINDOW (window);
+
+  if (self->stop_question != NULL)
+    return GDK_EVENT_STOP;
 
   for (int i = 0; i < adw_tab_view_get_n_pages (self->tabs); i++)
     if (is_recording (adw_tab_view_get_nth_page (self->tabs, i)))

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -56,6 +57,10 @@ fail (PlbWriter *self, int number, GError **error)
   self->failure = number;
   if (number == EEXIST)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS, _ ("%s already exists."), name);
+  else if (number == ESTALE)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                 _ ("%s is not this capture: the file was moved or deleted, and another took its name."),
+                 name);
   else if (number == EWOULDBLOCK)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY, _ ("%s is being recorded now. Choose another name."),
                  name);
@@ -110,7 +115,7 @@ open_replacement (PlbWriter *self)
 
   g_autofree char *folder = g_path_get_dirname (self->replaced_path);
   g_autofree char *temporary = g_build_filename (folder, ".plumbline-XXXXXX", NULL);
-  self->fd = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, (int) (status.st_mode & 0777));
+  self->fd = g_mkstemp_full (temporary, O_RDWR | O_CLOEXEC, (int) (status.st_mode & 0777));
   if (self->fd < 0)
     return errno;
   self->provisional_path = g_steal_pointer (&temporary);
@@ -124,7 +129,7 @@ plb_writer_new (const char *path, gboolean overwrite, GError **error)
   int number = 0;
 
   self->path = g_strdup (path);
-  self->fd = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  self->fd = open (path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (self->fd >= 0)
     self->provisional_path = g_strdup (path);
   else
@@ -204,10 +209,40 @@ plb_writer_keep (PlbWriter *self, GError **error)
   return TRUE;
 }
 
+static gboolean
+is_in_place (PlbWriter *self)
+{
+  struct stat ours;
+  struct stat named;
+
+  if (self->provisional_path != NULL || fstat (self->fd, &ours) != 0 || !S_ISREG (ours.st_mode))
+    return TRUE;
+  return stat (self->path, &named) == 0 && named.st_dev == ours.st_dev && named.st_ino == ours.st_ino;
+}
+
+/* Returns: 0 or an errno */
+static int
+copy_back (PlbWriter *self)
+{
+  int fd = open (self->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  gssize count = 1;
+
+  if (fd < 0)
+    return errno == EEXIST ? ESTALE : errno;
+  for (off_t offset = 0; count > 0 || (count < 0 && errno == EINTR);)
+    count = sendfile (fd, self->fd, &offset, G_MAXINT);
+
+  int number = count < 0 ? errno : 0;
+  return close (fd) != 0 && number == 0 ? errno : number;
+}
+
 gboolean
 plb_writer_close (PlbWriter *self, GError **error)
 {
   int fd = self->fd;
+
+  if (self->failure == 0 && !is_in_place (self))
+    self->failure = copy_back (self);
 
   self->fd = -1;
   if (close (fd) != 0 && errno != EINTR && self->failure == 0)

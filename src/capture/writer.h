@@ -18,7 +18,8 @@ void plb_writer_free (PlbWriter *self);
 gboolean plb_writer_add (PlbWriter *self, const PlbChunk *chunk, GError **error);
 /* Makes the file last, in place of any that it overwrites. */
 gboolean plb_writer_keep (PlbWriter *self, GError **error);
-/* Closes the file, which is when some file systems first report a failed write. */
+/* Closes the file, which is when some file systems first report a failed write. A file that was moved or
+ * deleted meanwhile is written again under its name. */
 gboolean plb_writer_close (PlbWriter *self, GError **error);
 
 guint64 plb_writer_get_size (PlbWriter *self);

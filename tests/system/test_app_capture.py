@@ -65,6 +65,7 @@ def test_live_charts_follow_the_program_and_stay_open(work, cli):
         gui.keys("ctrl+r")
         shell.Timeline(gui, 1).says("Latest values")
         gui.activate("quit")
+        gui.activate("quit")
         with gui.dialog("Stop the Capture?") as dialog:
             gui.click("push button", "Keep Recording", dialog)
         gui.keys("ctrl+q")
@@ -80,7 +81,7 @@ def test_live_charts_follow_the_program_and_stay_open(work, cli):
 
 def test_a_failed_launch_is_explained_and_a_crash_shows_its_log(work):
     program = work / "flaky"
-    program.write_text("#!/bin/sh\necho '<last> words'\nkill -SEGV $$\n")
+    program.write_text("#!/bin/sh\nseq 3000\necho '<last> words'\nkill -SEGV $$\n")
     with Gui(work) as gui:
         path = gui.record_program(program)
         tab = shell.tab(gui)
@@ -130,6 +131,7 @@ def test_a_locked_phone_waits_and_a_lost_link_is_told(work, rig):
         gui.find("label", re.compile("not debuggable"), tab)
         steps = gui.find_all("list item", within=gui.find("list", "Steps", tab))
         assert [step.description for step in steps] == ["Done", "Done", "In progress", "Not begun"]
+        gui.resize(1024, 600)
         gui.screenshot("locked")
 
         gui.click("push button", "Cancel", tab)
@@ -139,6 +141,10 @@ def test_a_locked_phone_waits_and_a_lost_link_is_told(work, rig):
         rig.unlock()
         gui.start_capture("phone")
         shell.Timeline(gui).says(r"^Resident Memory: \d")
+        gui.keys("ctrl+n")
+        gui.start_capture("rival")
+        gui.find("label", re.compile("Stop this capture first"))
+        assert len(rig.commands("am", "start")) == 1
         rig.unplug()
         gui.find("label", re.compile(r"The first [\d.]+ m?s were saved\.$"), shell.tab(gui))
         gui.click("push button", "Warnings", shell.header(gui))

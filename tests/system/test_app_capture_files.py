@@ -167,6 +167,29 @@ def test_capture_again_never_runs_a_files_command_unseen(work, capture):
     assert not list(work.rglob("ran")) and list(work.rglob("*.plumb")) == [capture]
 
 
+def test_a_file_that_changed_is_read_again(work, cli, capture):
+    with Gui(work, capture) as gui:
+        gui.find("label", re.compile(" · python3 · "), shell.header(gui))
+        cli.run("record", "--force", "-o", capture, "sleep", "0.1")
+        subprocess.run([*NO_NETWORK, paths.APP, capture], env=gui.env, check=True, timeout=60)
+        gui.find("label", re.compile(" · sleep · "), shell.header(gui))
+        assert len(shell.parts(gui, "PlbCaptureTab")) == 1
+
+
+def test_holding_delete_trashes_one_capture(work, capture):
+    copies = [shutil.copy(capture, work / f"copy-{i}.plumb") for i in range(3)]
+    (work / "data/plumbline").mkdir(parents=True)
+    (work / "data/plumbline/captures.txt").write_text("".join(f"{copy.as_uri()}\n" for copy in copies))
+    with Gui(work) as gui:
+        sidebar = shell.sidebar(gui)
+        gui.wait(lambda: len(gui.find_all("list item", within=sidebar)) == 3, "three captures")
+        gui.tap(gui.find(name="Search captures", within=sidebar))
+        gui.keys("Tab")
+        gui.xdotool("keydown", "Delete", "sleep", 1.5, "keyup", "Delete")
+        gui.find("label", re.compile("moved to the trash"))
+    assert sum(copy.exists() for copy in copies) == 2
+
+
 def test_bad_files_say_what_is_wrong(work, capture):
     (work / "notes.txt").write_text("Remember the milk.\n" * 10)
     (work / "cut.plumb").write_bytes(capture.read_bytes()[: capture.stat().st_size * 3 // 4])
@@ -241,7 +264,7 @@ def test_the_sidebar_remembers_renames_reveals_and_trashes(work, capture):
         shutil.copy(capture, other.with_name("taken.plumb"))
         gui.keys("F2")
         with gui.dialog("Rename Capture") as dialog:
-            for name, problem in [("taken", "already exists"), ("../up", "cannot contain")]:
+            for name, problem in [("taken", "already exists"), ("../up", "cannot contain"), (".a", "hide")]:
                 gui.set_text("New name", name, dialog)
                 gui.find("label", re.compile(problem), dialog)
                 gui.keys("Return")

@@ -63,6 +63,17 @@ def test_data_reaches_the_file_several_times_a_second(cli, work):
     assert statistics.median(b - a for a, b in itertools.pairwise(ends)) < 250e6
 
 
+def test_a_file_deleted_meanwhile_comes_back_but_overwrites_nothing(cli, work):
+    cli.run("record", "-o", "a.plumb", "mv", "a.plumb", "b.plumb")
+    assert (work / "a.plumb").read_bytes() == (work / "b.plumb").read_bytes()
+
+    cli.run("record", "-o", "c.plumb", "rm", "c.plumb")
+    assert cli.info("c.plumb")["complete"]
+
+    result = cli.run("record", "-o", "d.plumb", "sh", "-c", "rm d.plumb; echo mine >d.plumb", status=1)
+    assert "another took its name" in result.stderr and (work / "d.plumb").read_text() == "mine\n"
+
+
 def test_a_file_size_limit_is_explained(cli, work):
     result = cli.run("record", "-o", "a.plumb", *PROGRAM, wrapper=["prlimit", "--fsize=12000"], status=1)
     assert "File too large" in result.stderr

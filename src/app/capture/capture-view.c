@@ -127,7 +127,7 @@ on_show_log (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   PlbCaptureView *self = PLB_CAPTURE_VIEW (widget);
 
-  plb_details_panel_show (self->details, &plb_log_view);
+  plb_details_panel_show_end (self->details, &plb_log_view);
   gtk_toggle_button_set_active (self->details_toggle, TRUE);
 }
 

@@ -27,8 +27,8 @@ struct _PlbDocument
   guint revision;
 
   GCancellable *cancellable;
-  int progress; /* atomic */
-  guint64 file_size;
+  int progress;         /* atomic */
+  GStatBuf file_status; /* when it was read or finished */
 };
 
 G_DEFINE_FINAL_TYPE (PlbDocument, plb_document, G_TYPE_OBJECT)
@@ -82,6 +82,7 @@ on_recorded (GObject *source, GAsyncResult *result, gpointer user_data)
 
   g_clear_handle_id (&self->poll_source, g_source_remove);
   plb_recorder_run_finish (self->recorder, result, &self->error);
+  g_stat (g_file_peek_path (self->file), &self->file_status);
   enter (self, plb_recorder_get_step (self->recorder) == PLB_STEP_RECORDING ? PLB_DOCUMENT_READY
                                                                             : PLB_DOCUMENT_SETUP_FAILED);
   g_application_release (g_application_get_default ());
@@ -120,7 +121,6 @@ open_in_thread (GTask *task, gpointer source, gpointer task_data, GCancellable *
   const char *path = task_data;
   GError *error = NULL;
   PlbCapture *capture;
-  GStatBuf status;
 
   if (path == NULL)
     {
@@ -129,8 +129,7 @@ open_in_thread (GTask *task, gpointer source, gpointer task_data, GCancellable *
       return;
     }
 
-  if (g_stat (path, &status) == 0)
-    PLB_DOCUMENT (source)->file_size = status.st_size;
+  g_stat (path, &PLB_DOCUMENT (source)->file_status);
   capture = plb_capture_open (path, PLB_OPEN_ALL, on_progress, source, cancellable, &error);
   if (capture != NULL)
     g_task_return_pointer (task, capture, g_object_unref);
@@ -223,6 +222,16 @@ plb_document_is_live (PlbDocument *self)
   return self->state == PLB_DOCUMENT_RECORDING || self->state == PLB_DOCUMENT_STOPPING;
 }
 
+gboolean
+plb_document_is_stale (PlbDocument *self)
+{
+  const GStatBuf *then = &self->file_status;
+  GStatBuf now;
+
+  return self->state == PLB_DOCUMENT_READY && g_stat (g_file_peek_path (self->file), &now) == 0
+         && (now.st_ino != then->st_ino || now.st_size != then->st_size || now.st_mtime != then->st_mtime);
+}
+
 double
 plb_document_get_progress (PlbDocument *self)
 {
@@ -277,7 +286,8 @@ plb_document_dup_summary (PlbDocument *self)
   add_part (summary, plb_document_get_device_name (self));
   if (self->state == PLB_DOCUMENT_READY || plb_document_is_live (self))
     {
-      guint64 bytes = self->recorder != NULL ? plb_recorder_get_size (self->recorder) : self->file_size;
+      guint64 bytes = self->recorder != NULL ? plb_recorder_get_size (self->recorder)
+                                             : (guint64) self->file_status.st_size;
       g_autofree char *duration = plb_format_duration (plb_capture_get_info (self->capture).duration_ns);
       g_autofree char *size = plb_format_value ("bytes", FALSE, (double) bytes);
 
@@ -285,6 +295,8 @@ plb_document_dup_summary (PlbDocument *self)
       add_part (summary, duration);
       add_part (summary, size);
     }
+  if (self->state == PLB_DOCUMENT_STOPPING)
+    add_part (summary, _ ("Stopping…"));
   return g_string_free (summary, FALSE);
 }
 

@@ -36,6 +36,8 @@ void plb_document_set_file (PlbDocument *self, GFile *file);
 PlbDocumentState plb_document_get_state (PlbDocument *self);
 /* Whether data may still arrive. */
 gboolean plb_document_is_live (PlbDocument *self);
+/* Whether the file has changed since it was read or recorded. */
+gboolean plb_document_is_stale (PlbDocument *self);
 /* Returns: how much of the file has been read, from 0 to 1 */
 double plb_document_get_progress (PlbDocument *self);
 

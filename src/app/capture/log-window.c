@@ -15,6 +15,7 @@ struct _PlbLogWindow
   GtkStack *stack;
   GtkTextBuffer *buffer;
 
+  PlbDocument *document; /* weak */
   guint n_lines;
 };
 
@@ -56,10 +57,18 @@ on_copy (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
+plb_log_window_dispose (GObject *object)
+{
+  g_clear_weak_pointer (&PLB_LOG_WINDOW (object)->document);
+  G_OBJECT_CLASS (plb_log_window_parent_class)->dispose (object);
+}
+
+static void
 plb_log_window_class_init (PlbLogWindowClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = plb_log_window_dispose;
   gtk_widget_class_install_action (widget_class, "log.copy", NULL, on_copy);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_w, GDK_CONTROL_MASK, "window.close", NULL);
@@ -80,9 +89,19 @@ plb_log_window_init (PlbLogWindow *self)
 void
 plb_log_window_present (GtkWindow *parent, PlbDocument *document)
 {
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (GList *at = windows; at != NULL; at = at->next)
+    if (PLB_IS_LOG_WINDOW (at->data) && PLB_LOG_WINDOW (at->data)->document == document)
+      {
+        gtk_window_present (at->data);
+        return;
+      }
+
   PlbLogWindow *self = g_object_new (PLB_TYPE_LOG_WINDOW, "transient-for", parent, NULL);
   g_autofree char *title = plb_file_dup_title (plb_document_get_file (document));
 
+  g_set_weak_pointer (&self->document, document);
   adw_window_title_set_subtitle (self->heading, title);
   g_signal_connect_object (document, "changed", G_CALLBACK (catch_up), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (document, "grown", G_CALLBACK (catch_up), self, G_CONNECT_SWAPPED);

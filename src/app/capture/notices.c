@@ -65,7 +65,11 @@ tell_of_cut (GtkBox *box, PlbDocument *document, const PlbCaptureInfo *info)
 
       /* Translators: a sentence on why the capture was cut short, then a time such as “12.4 s”. */
       text = g_strdup_printf (_ ("%s The first %s were saved."), cause, duration);
-      prepend_bar (box, GTK_MESSAGE_WARNING, text, _ ("Capture _Again"), "win.capture-again");
+      /* When it was the disk that failed, the same location would fail again. */
+      if (error->domain == G_IO_ERROR)
+        prepend_bar (box, GTK_MESSAGE_WARNING, text, _ ("_New Capture"), "win.new-capture");
+      else
+        prepend_bar (box, GTK_MESSAGE_WARNING, text, _ ("Capture _Again"), "win.capture-again");
     }
   else if (!info->complete)
     {

@@ -24,6 +24,7 @@ struct _PlbDetailsPanel
   PlbDocument *document;
   gboolean outdated;
   gboolean building;
+  const PlbView *to_show_end;
   guint rest_source;
 };
 
@@ -109,6 +110,9 @@ on_built (GObject *source, GAsyncResult *result, gpointer user_data)
   if (job->order->len == 0)
     explain_emptiness (self, job);
   plb_stack_show_only (self->stack, job->order->len > 0 ? job->view->name : "empty");
+
+  if (job->view == self->to_show_end)
+    plb_table_view_show_last_row (table_view_for (self, g_steal_pointer (&self->to_show_end)));
 
   if (self->outdated)
     refresh (self);
@@ -208,11 +212,13 @@ plb_details_panel_new (PlbDocument *document)
 }
 
 void
-plb_details_panel_show (PlbDetailsPanel *self, const PlbView *view)
+plb_details_panel_show_end (PlbDetailsPanel *self, const PlbView *view)
 {
+  self->to_show_end = view;
   for (guint i = 0; plb_views[i] != NULL; i++)
     if (plb_views[i] == view)
       gtk_drop_down_set_selected (self->chooser, i);
+  refresh (self);
 }
 
 void

@@ -11,5 +11,6 @@ G_DECLARE_FINAL_TYPE (PlbDetailsPanel, plb_details_panel, PLB, DETAILS_PANEL, Gt
 
 /* @document must have a capture. Returns: (transfer floating) */
 PlbDetailsPanel *plb_details_panel_new (PlbDocument *document);
-void plb_details_panel_show (PlbDetailsPanel *self, const PlbView *view);
+/* Shows the last rows of @view. */
+void plb_details_panel_show_end (PlbDetailsPanel *self, const PlbView *view);
 void plb_details_panel_focus_search (PlbDetailsPanel *self);

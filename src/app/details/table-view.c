@@ -184,6 +184,20 @@ plb_table_view_set_rows (PlbTableView *self, PlbTable *table, GArray *order)
     fill_item (self, item);
 }
 
+/* GTK 4.8 scrolls to a row only through the list inside the view. */
+static GtkWidget *
+get_list (PlbTableView *self)
+{
+  return gtk_widget_get_last_child (GTK_WIDGET (self->columns));
+}
+
+void
+plb_table_view_show_last_row (PlbTableView *self)
+{
+  if (self->order != NULL && self->order->len > 0)
+    gtk_widget_activate_action (get_list (self), "list.scroll-to-item", "u", self->order->len - 1);
+}
+
 PlbSort
 plb_table_view_get_sort (PlbTableView *self)
 {
@@ -266,6 +280,7 @@ plb_table_view_init (PlbTableView *self)
   self->places = plb_places_new ();
   selection = GTK_SELECTION_MODEL (gtk_multi_selection_new (G_LIST_MODEL (self->places)));
   self->columns = GTK_COLUMN_VIEW (gtk_column_view_new (selection));
+  plb_list_set_up_keys (GTK_LIST_VIEW (get_list (self)), NULL);
   gtk_column_view_set_reorderable (self->columns, FALSE);
   gtk_column_view_set_show_row_separators (self->columns, TRUE);
   gtk_widget_add_css_class (GTK_WIDGET (self->columns), "data-table");

@@ -98,6 +98,8 @@ find_problem (Request *self)
     return "";
   if (strchr (name, '/') != NULL)
     return _ ("A name cannot contain “/”.");
+  if (name[0] == '.')
+    return _ ("A name that begins with “.” would hide the file.");
   if (strlen (name) > MAX_NAME_BYTES)
     return _ ("That name is too long.");
 

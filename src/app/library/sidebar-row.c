@@ -85,7 +85,6 @@ plb_sidebar_row_class_init (PlbSidebarRowClass *klass)
   for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
     gtk_widget_class_install_action (widget_class, actions[i], NULL, on_action);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_F2, 0, "entry.rename", NULL);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Delete, 0, "entry.trash", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Menu, 0, "entry.menu", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_F10, GDK_SHIFT_MASK, "entry.menu", NULL);
 
@@ -99,9 +98,21 @@ plb_sidebar_row_class_init (PlbSidebarRowClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_secondary_click);
 }
 
+/* On release, since a held key would repeat, and go on down the list. */
+static void
+on_key_released (GtkWidget *row, guint key, guint code, GdkModifierType modifiers)
+{
+  if (key == GDK_KEY_Delete && (modifiers & gtk_accelerator_get_default_mod_mask ()) == 0)
+    gtk_widget_activate_action (row, "entry.trash", NULL);
+}
+
 static void
 plb_sidebar_row_init (PlbSidebarRow *self)
 {
+  GtkEventController *keys = gtk_event_controller_key_new ();
+
+  g_signal_connect_swapped (keys, "key-released", G_CALLBACK (on_key_released), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), keys);
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_menu_button_set_create_popup_func (self->menu_button, create_menu, self, NULL);
 }
