@@ -74,7 +74,7 @@ class Patch:
 
 
 def watch_first_chart(gui):
-    """Returns the newest half second of the first chart, from 15% of its height up."""
+    """Returns the newest half second of the first chart, above the lowest sixth or so."""
     timeline = shell.Timeline(gui)
     timeline.leave()
     timeline.says(r"^Process, group\nCPU Time")

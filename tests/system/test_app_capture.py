@@ -95,7 +95,10 @@ def test_a_failed_launch_is_explained_and_a_crash_shows_its_log(work):
         gui.click("push button", "Retry", tab)
         gui.find("label", re.compile(r"^flaky crashed at [\d.]+ .?s$"), tab)
         gui.click("push button", "Show Log", tab)
-        gui.find("label", "<last> words", shell.part(gui, "Details panel"))
+        details = shell.part(gui, "Details panel")
+        last = gui.find("label", "<last> words", details)
+        _, top, _, height = gui.extents(details)
+        gui.wait(lambda: top < gui.extents(last)[1] < top + height, "the last line to be in view")
         gui.screenshot("crashed")
 
 

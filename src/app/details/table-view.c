@@ -184,18 +184,22 @@ plb_table_view_set_rows (PlbTableView *self, PlbTable *table, GArray *order)
     fill_item (self, item);
 }
 
-/* GTK 4.8 scrolls to a row only through the list inside the view. */
-static GtkWidget *
-get_list (PlbTableView *self)
+/* The rows have no height until they have been laid out, and only a guessed one until they are near. */
+static gboolean
+scroll_to_end (GtkWidget *columns, GdkFrameClock *clock, gpointer unused)
 {
-  return gtk_widget_get_last_child (GTK_WIDGET (self->columns));
+  GtkAdjustment *rows = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (columns));
+  double before = gtk_adjustment_get_value (rows);
+
+  gtk_adjustment_set_value (rows, gtk_adjustment_get_upper (rows));
+  return gtk_adjustment_get_page_size (rows) == 0 || gtk_adjustment_get_value (rows) != before;
 }
 
 void
 plb_table_view_show_last_row (PlbTableView *self)
 {
   if (self->order != NULL && self->order->len > 0)
-    gtk_widget_activate_action (get_list (self), "list.scroll-to-item", "u", self->order->len - 1);
+    gtk_widget_add_tick_callback (GTK_WIDGET (self->columns), scroll_to_end, NULL, NULL);
 }
 
 PlbSort
@@ -280,7 +284,7 @@ plb_table_view_init (PlbTableView *self)
   self->places = plb_places_new ();
   selection = GTK_SELECTION_MODEL (gtk_multi_selection_new (G_LIST_MODEL (self->places)));
   self->columns = GTK_COLUMN_VIEW (gtk_column_view_new (selection));
-  plb_list_set_up_keys (GTK_LIST_VIEW (get_list (self)), NULL);
+  plb_list_set_up_keys (GTK_LIST_VIEW (gtk_widget_get_last_child (GTK_WIDGET (self->columns))), NULL);
   gtk_column_view_set_reorderable (self->columns, FALSE);
   gtk_column_view_set_show_row_separators (self->columns, TRUE);
   gtk_widget_add_css_class (GTK_WIDGET (self->columns), "data-table");
