@@ -36,6 +36,10 @@ UNNAMED = re.compile(r"((Gtk|Adw|Plb)\w+)?$")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 # GLib drops its first table of quarks on purpose, and a suppression cannot see past g_malloc() to name it.
 QUARK_TABLE = re.compile(r"==\d+==ERROR: LeakSanitizer.*: 16384 byte\(s\) leaked in 1 allocation", re.S)
+# GTK 4.8 lets a tooltip's timer run on after its window has gone.
+LATE_TOOLTIP = re.compile(
+    r".*(gdk_surface_get_device_position|_gtk_widget_find_at_coords): assertion 'GDK_IS_SURFACE.*"
+)
 NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
 COMPLAINT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:")
 # With no service folders, nothing of the developer's desktop can be activated. A search has
@@ -208,7 +212,7 @@ class Gui:
             with contextlib.suppress(GLib.Error):
                 self.activate("quit")
         status = self.process.wait(60)
-        log, excused = QUARK_TABLE.subn("", self.log())
+        log, excused = QUARK_TABLE.subn("", LATE_TOOLTIP.sub("", self.log()))
         assert status == excused and not COMPLAINT.search(log), f"exit status {status}\n{self.log()}"
 
     def kill(self):
