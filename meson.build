@@ -7,7 +7,6 @@ project('plumbline', 'c',
 
 app_id = 'org.plumbline.Plumbline'
 cc = meson.get_compiler('c')
-fs = import('fs')
 gnome = import('gnome')
 i18n = import('i18n')
 

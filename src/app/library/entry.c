@@ -1,6 +1,7 @@
 #include "app/library/entry.h"
 
 #include "app/messages.h"
+#include "app/start/fields.h"
 #include "capture/reader.h"
 
 #define ATTRIBUTES "standard::size,time::modified,time::modified-usec,etag::value,access::can-read"
@@ -75,15 +76,7 @@ plb_entry_read (GFile *file, gboolean recording, PlbEntry *known)
 gboolean
 plb_entry_matches (PlbEntry *self, const char *search)
 {
-  g_autofree char *text = g_strjoin ("\n", self->title, self->target, self->device, NULL);
-  g_autofree char *folded_text = g_utf8_casefold (text, -1);
-  g_autofree char *folded_search = g_utf8_casefold (search, -1);
-  g_auto (GStrv) words = g_strsplit (folded_search, " ", -1);
-
-  for (char **word = words; *word != NULL; word++)
-    if (strstr (folded_text, *word) == NULL)
-      return FALSE;
-  return TRUE;
+  return plb_field_search_matches (search, (const char *[]){ self->title, self->target, self->device, NULL });
 }
 
 int

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "app/messages.h"
 #include "app/start/fields.h"
 #include "app/widgets.h"
 #include "record/recorder.h"
@@ -119,10 +120,9 @@ plb_name_dialog_new (GtkWindow *parent, const PlbConfig *config, const char *las
   PlbNameDialog *self = g_object_new (PLB_TYPE_NAME_DIALOG, "transient-for", parent, NULL);
   const char *folder = suggest_folder (last_folder);
   g_autofree char *suggested_path = plb_recorder_suggest_path (config, folder);
-  g_autofree char *name = g_filename_display_basename (suggested_path);
+  g_autoptr (GFile) suggested = g_file_new_for_path (suggested_path);
+  g_autofree char *name = plb_file_dup_title (suggested);
 
-  if (g_str_has_suffix (name, PLB_CAPTURE_SUFFIX))
-    name[strlen (name) - strlen (PLB_CAPTURE_SUFFIX)] = '\0';
   self->parent = parent;
   set_folder (self, folder);
   gtk_editable_set_text (self->name, name);

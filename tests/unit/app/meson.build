@@ -1,7 +1,3 @@
-if not adwaita_dep.found()
-  subdir_done()
-endif
-
 start_logic_dep = declare_dependency(
   link_with: static_library('start-logic', start_logic_sources,
     include_directories: includes,
