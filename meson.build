@@ -45,16 +45,15 @@ json_dep = dependency('json-glib-1.0', include_type: 'system')
 zstd_dep = dependency('libzstd', include_type: 'system')
 math_dep = cc.find_library('m', required: false)
 adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', required: get_option('app'), include_type: 'system')
-cairo_dep = dependency('pangocairo', required: adwaita_dep.found(), include_type: 'system')
+cairo_dep = dependency('pangocairo', include_type: 'system')
 
 subdir('src/format')
 subdir('device-agent')
 subdir('data')
-foreach layer : ['capture', 'catalog', 'adb', 'device', 'analysis', 'record', 'cli']
+foreach layer : ['capture', 'catalog', 'adb', 'device', 'symbols', 'analysis', 'exchange', 'render', 'record', 'cli']
   subdir('src' / layer)
 endforeach
 if adwaita_dep.found()
-  subdir('src/render')
   subdir('ui')
   subdir('src/app')
 endif

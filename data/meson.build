@@ -3,6 +3,8 @@ template_resources = gnome.compile_resources('templates-resources', 'templates/t
   c_name: 'plb_templates',
 )
 
+install_data('70-plumbline.rules', install_dir: 'lib/udev/rules.d')
+
 if adwaita_dep.found()
   subdir('app')
 endif

@@ -9,22 +9,37 @@ test_env = environment({
 })
 test_includes = [includes, include_directories('.')]
 
-# Each folder adds to this table: test name -> {'sources': files, 'dependencies': [...]}.
+# Each folder adds to this table: test name -> {'sources': files, 'dependencies': [...]}, and
+# 'reads': [targets] if it opens built files.
 unit_tests = {}
-foreach area : ['format', 'capture', 'catalog', 'analysis', 'agent', 'adb', 'device']
+foreach area : ['format', 'capture', 'catalog', 'analysis', 'code', 'exchange', 'render', 'agent', 'adb', 'device', 'symbols', 'unwind']
   subdir('unit' / area)
 endforeach
 if adwaita_dep.found()
-  subdir('unit/render')
   subdir('unit/app')
 endif
+
+# These take over a second each, so the edit loop leaves them out.
+slow_tests = [
+  'analysis-ranges',
+  'app-listing',
+  'capture-index',
+  'capture-lanes',
+  'capture-recovery',
+  'capture-summaries',
+  'exchange-csv',
+  'render-pixels',
+]
 
 foreach name, unit : unit_tests
   program = executable('test-' + name, unit['sources'],
     include_directories: test_includes,
+    link_depends: unit.get('reads', []),
     dependencies: [gio_dep, math_dep] + unit['dependencies'],
   )
-  test(name, program, args: ['--tap'], protocol: 'tap', env: test_env, timeout: 120)
+  test(name, program, args: ['--tap'], protocol: 'tap', env: test_env, timeout: 120,
+    suite: name in slow_tests ? 'slow' : 'quick',
+  )
 endforeach
 
 subdir('programs')

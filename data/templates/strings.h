@@ -1,6 +1,16 @@
 /* Never compiled. xgettext cannot read JSON, so this repeats the built-in templates' text for it. */
 N_ ("CPU");
-N_ ("Where CPU time goes: by thread and by core, with clocks and context switches.");
+N_ ("Where CPU time goes: stack samples, threads and cores over time, and hardware counters.");
+N_ ("Instructions per Cycle");
+N_ ("How well the cores are used. Well under 1, they are mostly stalled.");
+N_ ("Branch Miss Rate");
+N_ ("Share of the branches that were predicted wrongly.");
+N_ ("Cache Miss Rate");
+N_ ("Share of the cache accesses that missed.");
+N_ ("Front-End Stall Rate");
+N_ ("Share of the cycles spent waiting for instructions.");
+N_ ("Back-End Stall Rate");
+N_ ("Share of the cycles spent waiting for data or for a free unit.");
 N_ ("General");
 N_ ("The target's CPU and memory use, with the load, clocks and heat of the whole device.");
 N_ ("Everything");
@@ -11,3 +21,5 @@ N_ ("Memory");
 N_ ("The target's resident memory and page faults, against what the device has left.");
 N_ ("Power and Heat");
 N_ ("Battery drain and temperatures beside the load and clocks, to spot throttling.");
+N_ ("Android System Trace");
+N_ ("Frames, the app's markers and every thread's scheduling, with the GPU's work and power.");

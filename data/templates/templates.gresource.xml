@@ -7,5 +7,6 @@
     <file>io.json</file>
     <file>memory.json</file>
     <file>power.json</file>
+    <file>system-trace.json</file>
   </gresource>
 </gresources>

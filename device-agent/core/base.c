@@ -1,5 +1,6 @@
 #include "core/base.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,8 +41,8 @@ plb_timespec (int64_t ns)
   return (struct timespec){ .tv_sec = ns / PLB_SECOND, .tv_nsec = ns % PLB_SECOND };
 }
 
-static void *
-checked (void *memory)
+void *
+plb_checked (void *memory)
 {
   if (memory == NULL)
     {
@@ -54,13 +55,44 @@ checked (void *memory)
 void *
 plb_alloc (size_t size)
 {
-  return checked (calloc (1, PLB_MAX (size, 1)));
+  return plb_checked (calloc (1, PLB_MAX (size, 1)));
 }
 
 void *
 plb_resize (void *array, size_t count, size_t item_size)
 {
-  return checked (realloc (array, PLB_MAX (count * item_size, 1)));
+  return plb_checked (realloc (array, PLB_MAX (count * item_size, 1)));
+}
+
+bool
+plb_is_denial (int error)
+{
+  return error == EACCES || error == EPERM;
+}
+
+void
+plb_append_name (char *list, size_t size, const char *name)
+{
+  static const char more[] = ", …";
+  size_t length = strlen (list);
+
+  if (length >= strlen (more) && strcmp (list + length - strlen (more), more) == 0)
+    return;
+  if (length > 0 && length + strlen (", ") + strlen (name) + sizeof more > size)
+    snprintf (list + length, size - length, "%s", more);
+  else
+    snprintf (list + length, size - length, "%s%s", length > 0 ? ", " : "", name);
+}
+
+void
+plb_put_words (PlbBuffer *out, char *const *words)
+{
+  for (; words != NULL && *words != NULL; words++)
+    {
+      size_t size = strlen (*words) + 1;
+
+      memcpy (plb_checked (plb_buffer_grow (out, size)), *words, size);
+    }
 }
 
 void

@@ -35,8 +35,18 @@ int64_t plb_now (void);
 struct timespec plb_timespec (int64_t ns);
 
 /* These end the agent when memory runs out; the host keeps what it has, as after any other death. */
+void *plb_checked (void *memory);
 void *plb_alloc (size_t size); /* zeroed */
 void *plb_resize (void *array, size_t count, size_t item_size);
+
+/* Returns: whether the errno @error means that the user lacks some right */
+bool plb_is_denial (int error);
+
+/* Adds @name to a list for people, which ends with an ellipsis once it is full. */
+void plb_append_name (char *list, size_t size, const char *name);
+
+/* Appends each of @words (nullable) with its NUL. */
+void plb_put_words (PlbBuffer *out, char *const *words);
 
 /* Closes *@fd unless it is negative, and sets it to -1. */
 void plb_close (int *fd);

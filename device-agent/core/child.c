@@ -12,6 +12,8 @@
 
 /* Holds what the program prints while the agent is busy with something else. */
 #define PIPE_SIZE (1 << 20)
+/* The default of fs.nr_open. */
+#define MOST_FILES (1 << 20)
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin:/system/bin"
 
 static struct rlimit original_file_limit;
@@ -20,7 +22,10 @@ static int original_timer_slack;
 void
 plb_child_tune_agent (void)
 {
-  if (getrlimit (RLIMIT_NOFILE, &original_file_limit) == 0)
+  /* A board's limit is often 4,096, which is too few for each thread on each core. Root may pass it. */
+  if (getrlimit (RLIMIT_NOFILE, &original_file_limit) == 0
+      && (original_file_limit.rlim_max >= MOST_FILES
+          || setrlimit (RLIMIT_NOFILE, &(struct rlimit){ MOST_FILES, MOST_FILES }) != 0))
     setrlimit (RLIMIT_NOFILE, &(struct rlimit){ original_file_limit.rlim_max, original_file_limit.rlim_max });
   original_timer_slack = prctl (PR_GET_TIMERSLACK, 0L, 0L, 0L, 0L);
   prctl (PR_SET_TIMERSLACK, 1L, 0L, 0L, 0L);

@@ -13,8 +13,8 @@ typedef struct
   int output_fds[2]; /* its stdout and stderr, non-blocking; the reader may close them with plb_close() */
   bool reaped;
   int wait_status;
-  /*< private >*/
   char path[PATH_MAX];
+  /*< private >*/
   const char *folder;
   int gate_fd;
   int guard_fd;

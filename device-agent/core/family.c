@@ -24,6 +24,12 @@ plb_family_claims (const PlbFamily *self, int pid)
 }
 
 bool
+plb_family_is_founder (const PlbFamily *self, const PlbMember *member)
+{
+  return member->is_root && !plb_family_claims (self, member->stat.parent);
+}
+
+bool
 plb_family_is_awaited (const PlbFamily *self)
 {
   return !self->has_had_root;

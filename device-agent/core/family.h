@@ -76,6 +76,9 @@ void plb_family_settle (PlbFamily *self, int pid, const struct rusage *usage);
 PlbMember *plb_family_find (const PlbFamily *self, int pid);
 /* Returns: whether @pid is a member, or was one lately */
 bool plb_family_claims (const PlbFamily *self, int pid);
+/* Returns: whether @member inherits no perf events from another, as an app's processes, which Android forks
+ * from its zygote */
+bool plb_family_is_founder (const PlbFamily *self, const PlbMember *member);
 /* Returns: whether an app has yet to start */
 bool plb_family_is_awaited (const PlbFamily *self);
 /* Returns: whether the processes that the request names have all ended */

@@ -8,10 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define NUMBER_LIMIT (INT64_C (1) << 56)
 #define KERNEL_THREAD_FLAG 0x00200000
+#define MAX_SPARE_FILES 256
 
 /* Only the pages that a read reaches become resident. */
 static char contents[256 * 1024];
@@ -165,6 +168,24 @@ plb_folder_take_numbers (DIR *folder, const char *prefix, size_t *out_count)
   return numbers;
 }
 
+void
+plb_file_give_away (int fd, const char *folder)
+{
+  struct stat status;
+
+  if (geteuid () == 0 && stat (folder, &status) == 0 && fchown (fd, status.st_uid, status.st_gid) != 0)
+    fchmod (fd, 0666);
+}
+
+void
+plb_read_boot_id (const char *root, PlbBootId out)
+{
+  const char *text = plb_file_take (plb_file_open (root, "/proc/sys/kernel/random/boot_id"), NULL);
+
+  memset (out, 0, sizeof (PlbBootId));
+  snprintf (out, sizeof (PlbBootId), "%s", text != NULL ? text : "");
+}
+
 int
 plb_count_cores (void)
 {
@@ -173,6 +194,29 @@ plb_count_cores (void)
   /* musl's sysconf counts only the cores that the agent may run on. */
   free (plb_folder_take_numbers (plb_folder_open ("", "/sys/devices/system/cpu"), "cpu", &count));
   return (int) PLB_MAX ((long) count, sysconf (_SC_NPROCESSORS_CONF));
+}
+
+bool
+plb_core_is_offline (const char *root, int core)
+{
+  const char *online
+      = plb_file_take (plb_file_open (root, "/sys/devices/system/cpu/cpu%d/online", core), NULL);
+
+  return online != NULL && strcmp (online, "0") == 0;
+}
+
+/* The kernel gives out the lowest number that is free. */
+int
+plb_file_ration (int fd)
+{
+  struct rlimit limit;
+
+  if (fd < 0 || getrlimit (RLIMIT_NOFILE, &limit) != 0
+      || (rlim_t) fd < limit.rlim_cur - PLB_MIN (limit.rlim_cur / 8, MAX_SPARE_FILES))
+    return fd;
+  close (fd);
+  errno = EMFILE;
+  return -1;
 }
 
 size_t
@@ -257,8 +301,9 @@ plb_parse_stat (const char *text, PlbStat *out)
     THREADS = 20,
     RSS = 24,
     IGNORED_SIGNALS = 33,
+    CORE = 39,
   };
-  int64_t field[IGNORED_SIGNALS + 1] = { 0 };
+  int64_t field[CORE + 1] = { 0 };
   /* The name may hold anything, brackets and newlines included. */
   const char *name = text != NULL ? strchr (text, '(') : NULL;
   const char *name_end = name != NULL ? strrchr (name, ')') : NULL;
@@ -267,12 +312,13 @@ plb_parse_stat (const char *text, PlbStat *out)
     return false;
 
   const char *rest = name_end + 3;
-  if (plb_parse_numbers (&rest, field + PARENT, IGNORED_SIGNALS + 1 - PARENT) < RSS + 1 - PARENT)
+  if (plb_parse_numbers (&rest, field + PARENT, CORE + 1 - PARENT) < RSS + 1 - PARENT)
     return false;
 
   *out = (PlbStat){
     .state = name_end[2],
     .parent = (int) field[PARENT],
+    .core = (int) field[CORE],
     .is_kernel = (field[FLAGS] & KERNEL_THREAD_FLAG) != 0,
     .ignores_children = (field[IGNORED_SIGNALS] & (1 << (SIGCHLD - 1))) != 0,
     .faults = field[MINOR_FAULTS] + field[MAJOR_FAULTS],

@@ -36,8 +36,20 @@ bool plb_parse_field_number (const char *text, const char *key, int64_t *out_num
 /* Returns: the line after the one that @text is in, or NULL */
 const char *plb_next_line (const char *text);
 
+/* If root made the file, it goes to the owner of @folder: adbd is the shell user again after a restart. */
+void plb_file_give_away (int fd, const char *folder);
+
+typedef char PlbBootId[40];
+/* Pads it with zeros. */
+void plb_read_boot_id (const char *root, PlbBootId out);
+
 /* Returns: how many cores the device has, online or not */
 int plb_count_cores (void);
+bool plb_core_is_offline (const char *root, int core);
+
+/* For a descriptor that is held for each thread, so that some always remain to read other files with.
+ * Returns: @fd; or -1 with errno set to EMFILE, having closed it, if it is one of the last */
+int plb_file_ration (int fd);
 
 /* The fields of /proc/PID/stat that the agent uses. */
 typedef struct
@@ -45,6 +57,7 @@ typedef struct
   char name[64];
   char state;
   int parent;
+  int core; /* where it last ran */
   bool is_kernel;
   bool ignores_children; /* SIGCHLD, so that the kernel discards their totals */
   int64_t faults;

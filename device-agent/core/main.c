@@ -1,75 +1,107 @@
 #include "config.h"
 
-#include "core/queries.h"
-#include "core/recording.h"
+#include "core/console.h"
+#include "core/escort.h"
+#include "core/keeper.h"
+#include "core/pipe.h"
+#include "core/ranges.h"
+#include "core/readout.h"
+#include "core/server.h"
+#include "core/shelf.h"
+#include "core/solo.h"
 
-#include <signal.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-static const char help[] = "Usage: plumbline-agent --pipe | --version | --help\n"
-                           "\n"
-                           "The part of Plumbline that runs on the device. Plumbline copies it there and\n"
-                           "starts it, so there is no need to run it by hand.\n"
-                           "\n"
-                           "  --pipe     read a request on stdin, and write the capture on stdout\n"
-                           "  --version  print the version\n";
+static const char help[]
+    = "Usage: plumbline-agent OPTION... [-A COMMAND ARG...]\n"
+      "\n"
+      "The part of Plumbline that runs on the device. Over adb and ssh, Plumbline copies\n"
+      "and starts it by itself.\n"
+      "\n"
+      "Capture here, with no host:\n"
+      "  -o, --output FILE|DIR      the capture to make, or a folder for it\n"
+      "  -A, --app COMMAND ARG...   launch this; it takes all the words that follow\n"
+      "  --pid N, --system-wide     or attach to a process, or watch the whole device\n"
+      "  -C, --counters ID,GLOB...  record these, not the usual ones\n"
+      "  --rate HZ                  read counters this often; by default 1000\n"
+      "  --sample-rate HZ           also sample stacks\n"
+      "  --call-stacks fp|dwarf|none\n"
+      "  --duration SECONDS         stop after this long; so does Ctrl+C\n"
+      "  --live                     print values as they come\n"
+      "  --force                    overwrite the file if it exists\n"
+      "  --print counters|captures  list what can be recorded, or what has been\n"
+      "\n"
+      "Wait for a host:\n"
+      "  --start-server             listen in the background; with -A, for that program only\n"
+      "  -A COMMAND ARG...          with no -o, the same in the foreground\n"
+      "  --server-ip IP, --port N   by default 127.0.0.1 and 62472\n"
+      "  --configure                remember those two\n"
+      "  --stop-server              stop this user's servers, or the one on --port\n"
+      "The secret is PLUMBLINE_TOKEN; without it, one is made and printed.\n"
+      "\n"
+      "  --version, --help\n"
+      "Plumbline itself uses --pipe, --escort, --keep and --ranges.\n";
 
-static bool
-answer (PlbLink *link, PlbProblem *problem)
+static int
+print (const char *topic)
 {
-  PlbBuffer records = { 0 };
-  bool answered = plb_query_answer (&link->request, "", &records, problem);
-
-  if (answered)
-    plb_link_send (link, PLB_CHUNK_RECORDS, &records, 0, 0);
-  plb_buffer_clear (&records);
-  return answered;
+  if (strcmp (topic, "counters") == 0)
+    return plb_readout_print_counters ();
+  if (strcmp (topic, "captures") == 0)
+    return plb_shelf_print ();
+  return plb_complain (PLB_EXIT_USAGE, "--print takes counters or captures, not “%s”.", topic);
 }
 
-static bool
-serve (PlbLink *link)
+static int
+obey (PlbOptions *options)
 {
-  PlbEndRecord end = { .time_ns = plb_now (), .reason = PLB_END_DONE };
-  PlbProblem problem;
-
-  if (!(link->request.action == PLB_ACTION_RECORD ? plb_record (link, "", &end, &problem)
-                                                  : answer (link, &problem)))
+  switch (options->mode)
     {
-      PlbWarningRecord failure = { problem.code, problem.message, problem.fix };
-
-      plb_link_send_record (link, &(PlbRecord){ .kind = PLB_RECORD_FAILURE, .warning = failure });
-      end.reason = PLB_END_CUT_SHORT;
+    case PLB_MODE_HELP:
+      return fputs (help, stdout) < 0;
+    case PLB_MODE_VERSION:
+      return puts ("plumbline-agent " PLB_VERSION) < 0;
+    case PLB_MODE_CAPTURE:
+      return plb_solo_record (options);
+    case PLB_MODE_PRINT:
+      return print (options->topic);
+    case PLB_MODE_START_SERVER:
+    case PLB_MODE_WAIT:
+      return plb_server_start (options);
+    case PLB_MODE_STOP_SERVER:
+      return plb_server_stop (options);
+    case PLB_MODE_CONFIGURE:
+      return plb_server_configure (options);
+    default:
+      fputs (help, stderr);
+      return PLB_EXIT_USAGE;
     }
-  plb_link_send_record (link, &(PlbRecord){ .kind = PLB_RECORD_END, .end = end });
-  return plb_link_drain (link) && end.reason != PLB_END_CUT_SHORT;
 }
 
 int
 main (int argc, char **argv)
 {
-  const char *option = argc == 2 ? argv[1] : "";
-  PlbLink link;
+  const char *first = argc > 1 ? argv[1] : "";
+  PlbOptions options;
 
-  if (strcmp (option, "--version") == 0)
-    return puts ("plumbline-agent " PLB_VERSION) < 0;
-  if (strcmp (option, "--help") == 0 || strcmp (option, "-h") == 0)
-    return fputs (help, stdout) < 0;
-  if (strcmp (option, "--pipe") != 0)
+  /* A copy in an app's folder is not to stay there. */
+  if (argc == 3 && strcmp (first, "--once") == 0 && strcmp (argv[2], "--pipe") == 0)
     {
-      fputs (help, stderr);
-      return 2;
+      unlink (argv[0]);
+      return plb_pipe_serve (NULL);
     }
+  if (argc == 2 && strcmp (first, "--pipe") == 0)
+    return plb_pipe_serve (NULL);
+  if (argc > 3 && strcmp (first, "--escort") == 0)
+    return plb_escort_run (strtoul (argv[2], NULL, 10), argv + 3);
+  if (argc == 3 && strcmp (first, "--keep") == 0)
+    return plb_keeper_run (argv[2]);
+  if (argc == 2 && strcmp (first, "--ranges") == 0)
+    return plb_ranges_serve ();
 
-  signal (SIGPIPE, SIG_IGN);
-  plb_link_init (&link, STDIN_FILENO, STDOUT_FILENO);
-
-  bool has_request = plb_link_await_request (&link);
-  if (!has_request)
-    fputs ("plumbline-agent: no valid request came on stdin\n", stderr);
-
-  bool served = has_request && serve (&link);
-  plb_link_clear (&link);
-  return served ? 0 : 1;
+  int status = plb_options_parse (&options, argc, argv) ? obey (&options) : PLB_EXIT_USAGE;
+  plb_buffer_clear (&options.counters);
+  return status;
 }

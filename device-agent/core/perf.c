@@ -1,9 +1,35 @@
 #include "core/perf.h"
 
+#include "core/files.h"
+
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+int
+plb_perf_open_event (struct perf_event_attr attr, int tid, int core, int group_fd)
+{
+  attr.size = sizeof attr;
+
+  int fd = (int) syscall (SYS_perf_event_open, &attr, tid, core, group_fd, PERF_FLAG_FD_CLOEXEC);
+
+  /* Where there are several PMUs, an offline core may belong to none. */
+  if (fd < 0 && errno == ENOENT && core >= 0)
+    errno = plb_core_is_offline ("", core) ? ENODEV : ENOENT;
+  return plb_file_ration (fd);
+}
+
+int
+plb_perf_try_event (struct perf_event_attr attr, int tid, int core)
+{
+  attr.disabled = true;
+
+  int fd = plb_perf_open_event (attr, tid, core, -1);
+  int error = fd < 0 ? errno : 0;
+
+  plb_close (&fd);
+  return error;
+}
 
 int
 plb_perf_open (PlbPerfGroup *self, int tid, PlbPerfFlags flags)
@@ -20,7 +46,6 @@ plb_perf_open (PlbPerfGroup *self, int tid, PlbPerfFlags flags)
     {
       struct perf_event_attr attr = {
         .type = PERF_TYPE_SOFTWARE,
-        .size = sizeof attr,
         .config = configs[i],
         .read_format = PERF_FORMAT_GROUP,
         .inherit = (flags & PLB_PERF_INHERIT) != 0,
@@ -29,7 +54,7 @@ plb_perf_open (PlbPerfGroup *self, int tid, PlbPerfFlags flags)
         .exclude_hv = !all,
       };
 
-      self->fds[i] = (int) syscall (SYS_perf_event_open, &attr, tid, -1, self->fds[0], PERF_FLAG_FD_CLOEXEC);
+      self->fds[i] = plb_perf_open_event (attr, tid, -1, self->fds[0]);
       if (self->fds[i] < 0)
         {
           int error = errno;

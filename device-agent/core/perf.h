@@ -1,7 +1,15 @@
-/* The kernel's software perf events, counted but not sampled. */
+/* Opening perf events, and the kernel's software ones, counted but not sampled. */
 #pragma once
 
 #include "core/base.h"
+
+#include <linux/perf_event.h>
+
+/* Takes -1 for any @tid, any @core or no group. Returns: a descriptor; or -1 with errno set, to ENODEV if the
+ * core is offline */
+int plb_perf_open_event (struct perf_event_attr attr, int tid, int core, int group_fd);
+/* Opens and closes the event, which never runs. Returns: 0 or an errno */
+int plb_perf_try_event (struct perf_event_attr attr, int tid, int core);
 
 typedef enum
 {

@@ -1,5 +1,7 @@
 #include "core/program.h"
 
+#include "core/build-id.h"
+
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -119,23 +121,19 @@ name_machine (unsigned machine)
     }
 }
 
-#define ELF_FIELD(bytes, is_64, type, field)                                                                 \
-  ((is_64) ? plb_load_le ((bytes) + offsetof (Elf64_##type, field), sizeof ((Elf64_##type *) 0)->field)      \
-           : plb_load_le ((bytes) + offsetof (Elf32_##type, field), sizeof ((Elf32_##type *) 0)->field))
-
 /* Finds the dynamic loader that a little-endian ELF file names within its first @size bytes. */
 static const char *
 find_loader (const uint8_t *head, size_t size)
 {
   bool is_64 = head[EI_CLASS] == ELFCLASS64;
-  uint64_t at = ELF_FIELD (head, is_64, Ehdr, e_phoff);
-  uint64_t count = ELF_FIELD (head, is_64, Ehdr, e_phnum);
+  uint64_t at = PLB_ELF_FIELD (head, is_64, Ehdr, e_phoff);
+  uint64_t count = PLB_ELF_FIELD (head, is_64, Ehdr, e_phnum);
 
   for (; count > 0 && at < size - sizeof (Elf64_Phdr); count--)
     {
-      uint64_t offset = ELF_FIELD (head + at, is_64, Phdr, p_offset);
+      uint64_t offset = PLB_ELF_FIELD (head + at, is_64, Phdr, p_offset);
 
-      if (ELF_FIELD (head + at, is_64, Phdr, p_type) == PT_INTERP && offset < size)
+      if (PLB_ELF_FIELD (head + at, is_64, Phdr, p_type) == PT_INTERP && offset < size)
         return (const char *) head + offset;
       at += is_64 ? sizeof (Elf64_Phdr) : sizeof (Elf32_Phdr);
     }
@@ -150,7 +148,7 @@ plb_program_explain (const char *path, const char *folder, int error, PlbProblem
   int fd = openat (folder_fd, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   ssize_t size = fd >= 0 ? read (fd, head, sizeof head - 1) : 0;
   bool is_elf = size >= (ssize_t) sizeof (Elf64_Ehdr) && memcmp (head, ELFMAG, SELFMAG) == 0;
-  const char *machine = name_machine (ELF_FIELD (head, true, Ehdr, e_machine));
+  const char *machine = name_machine (PLB_ELF_FIELD (head, true, Ehdr, e_machine));
   const char *loader = is_elf ? find_loader (head, size) : NULL;
 
   plb_close (&fd);

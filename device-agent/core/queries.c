@@ -25,6 +25,22 @@ list_counters (const char *root, PlbBuffer *out)
     }
 }
 
+static bool
+try_counters (const PlbRequestRecord *request, const char *root, PlbBuffer *out, PlbProblem *problem)
+{
+  PlbFamily family = { .root = root };
+  PlbContext context = { root, request, .family = request->target != PLB_TARGET_SYSTEM ? &family : NULL };
+  PlbFinder finder = { 0 };
+  bool is_there
+      = request->target != PLB_TARGET_PROCESS || plb_finder_init (&finder, &family, request, NULL, problem);
+
+  for (const PlbSourceOps *const *ops = plb_sources; is_there && *ops != NULL; ops++)
+    plb_source_try (*ops, &context, out);
+  plb_finder_clear (&finder);
+  plb_family_clear (&family);
+  return is_there;
+}
+
 static const char *
 read_command (const char *root, int pid)
 {
@@ -109,6 +125,8 @@ plb_query_answer (const PlbRequestRecord *request, const char *root, PlbBuffer *
     case PLB_ACTION_LIST_COUNTERS:
       list_counters (root, out);
       return true;
+    case PLB_ACTION_TRY_COUNTERS:
+      return try_counters (request, root, out, problem);
     case PLB_ACTION_LIST_PROCESSES:
       return list_processes (root, out, problem);
     case PLB_ACTION_LIST_FOLDER:

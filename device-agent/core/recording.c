@@ -44,6 +44,12 @@ check_request (const PlbRequestRecord *request, PlbProblem *problem)
   if (request->rate_hz < 1 || request->rate_hz > MAX_RATE_HZ)
     return plb_problem_set (problem, "bad-request", "Choose a rate from 1 to 10,000 Hz.",
                             "Counters cannot be read at %lld Hz.", (long long) request->rate_hz);
+  if (request->sample_rate_hz < 0 || request->sample_rate_hz > MAX_RATE_HZ)
+    return plb_problem_set (problem, "bad-request", "Choose a sample rate from 1 to 10,000 Hz.",
+                            "Stacks cannot be sampled at %lld Hz.", (long long) request->sample_rate_hz);
+  if (request->call_stacks < PLB_STACKS_DEFAULT || request->call_stacks > PLB_STACKS_DWARF)
+    return plb_problem_set (problem, "bad-request", "Choose fp, dwarf or none.",
+                            "The request names no way to find callers that the agent knows.");
   if (request->target < PLB_TARGET_SYSTEM || request->target > PLB_TARGET_PACKAGE
       || (request->target == PLB_TARGET_PACKAGE && request->package[0] == '\0'))
     return plb_problem_set (problem, "bad-request",
@@ -347,8 +353,10 @@ plb_record (PlbLink *link, const char *root, PlbEndRecord *out_end, PlbProblem *
     .context = { .root = root, .request = &link->request, .sink = plb_sink_new (link) },
     .signal_fd = -1,
   };
-  bool started = start (&self, problem);
 
+  self.context.owners = plb_owners_new (root, self.context.sink);
+
+  bool started = start (&self, problem);
   if (started)
     {
       PlbEndReason reason = run (&self);
@@ -360,6 +368,7 @@ plb_record (PlbLink *link, const char *root, PlbEndRecord *out_end, PlbProblem *
   for (size_t i = 0; i < self.n_sources; i++)
     plb_source_free (self.sources[i]);
   plb_target_clear (&self.target);
+  plb_owners_free (self.context.owners);
   plb_sink_free (self.context.sink);
   plb_close (&self.signal_fd);
   return started;

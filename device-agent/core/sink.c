@@ -6,12 +6,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The backlogs at which data is dropped. Log lines go first, so that a talkative program cannot crowd out
- * the counters. */
+/* The backlogs at which data is dropped. Log lines and samples go first, so that they cannot crowd out the
+ * counters. */
 #define COUNTERS_BACKLOG (2560u << 10)
 #define LOGS_BACKLOG (2048u << 10)
+#define SLICES_BACKLOG (1536u << 10)
 #define LOG_CHUNK_SIZE (64u << 10)
+#define SAMPLES_BACKLOG LOGS_BACKLOG
+#define EVENT_CHUNK_SIZE (256u << 10)
+#define USUAL_RECORDS_SIZE (64u << 10)
 #define MAX_WARNINGS 64
+
+typedef struct
+{
+  PlbEventEncoder *lines;
+  PlbBuffer held; /* the newest chunk of lines, until there is room for it */
+  PlbExtent held_extent;
+  PlbLossRecord loss;
+} Log;
 
 struct PlbSinkTrack
 {
@@ -22,10 +34,7 @@ struct PlbSinkTrack
   bool has_value; /* the last thing put was not a gap */
   bool has_had_value;
   bool retired;
-  PlbEventEncoder *lines;
-  PlbBuffer held; /* the newest chunk of lines, until there is room for it */
-  PlbExtent held_extent;
-  PlbLossRecord loss;
+  Log *log; /* NULL for other kinds, of which there may be thousands */
 };
 
 struct PlbSink
@@ -40,6 +49,10 @@ struct PlbSink
   PlbBuffer repeats;         /* those sent once */
   PlbBuffer payload;
   PlbLossRecord loss; /* of counter points */
+  PlbEventEncoder *slices;
+  PlbEventEncoder *samples;
+  PlbCopyEncoder *copies;
+  PlbLossRecord sample_loss;
   uint32_t warnings[MAX_WARNINGS];
   size_t n_warnings;
 };
@@ -50,6 +63,9 @@ plb_sink_new (PlbLink *link)
   PlbSink *self = plb_alloc (sizeof *self);
 
   self->link = link;
+  self->slices = plb_checked (plb_event_encoder_new ());
+  self->samples = plb_checked (plb_event_encoder_new ());
+  self->copies = plb_checked (plb_copy_encoder_new ());
   return self;
 }
 
@@ -63,9 +79,12 @@ static void
 track_free (PlbSinkTrack *track)
 {
   plb_series_clear (&track->series);
-  plb_buffer_clear (&track->held);
-  if (track->lines != NULL)
-    plb_event_encoder_free (track->lines);
+  if (track->log != NULL)
+    {
+      plb_buffer_clear (&track->log->held);
+      plb_event_encoder_free (track->log->lines);
+    }
+  free (track->log);
   free (track);
 }
 
@@ -75,6 +94,9 @@ plb_sink_free (PlbSink *self)
   for (size_t i = 0; i < self->n_tracks; i++)
     track_free (track_at (self, i));
   free (self->series);
+  plb_event_encoder_free (self->slices);
+  plb_event_encoder_free (self->samples);
+  plb_copy_encoder_free (self->copies);
   plb_buffer_clear (&self->records);
   plb_buffer_clear (&self->new_definitions);
   plb_buffer_clear (&self->repeats);
@@ -86,6 +108,19 @@ bool
 plb_sink_is_congested (const PlbSink *self)
 {
   return plb_link_get_backlog (self->link) > COUNTERS_BACKLOG;
+}
+
+bool
+plb_sink_is_crowded (const PlbSink *self)
+{
+  return plb_link_get_backlog (self->link) > SLICES_BACKLOG;
+}
+
+/* A target with a thousand threads begins with a burst of definitions, whose room is not needed again. */
+static void
+empty_records (PlbBuffer *records)
+{
+  (records->capacity > USUAL_RECORDS_SIZE ? plb_buffer_clear : plb_buffer_reset) (records);
 }
 
 void
@@ -133,10 +168,12 @@ plb_sink_add_track (PlbSink *self, const PlbTrackRecord *definition)
 
   track->sink = self;
   track->series.track = (uint32_t) record.track.id;
-  track->loss.track = record.track.id;
   track->last_ns = INT64_MIN;
   if (definition->kind == PLB_TRACK_LOG)
-    track->lines = plb_event_encoder_new ();
+    {
+      track->log = plb_alloc (sizeof *track->log);
+      *track->log = (Log){ plb_checked (plb_event_encoder_new ()), .loss.track = record.track.id };
+    }
 
   self->series = plb_resize (self->series, self->n_tracks + 1, sizeof *self->series);
   self->series[self->n_tracks++] = &track->series;
@@ -169,18 +206,18 @@ send_records (PlbSink *self)
 {
   if (self->records.size > 0)
     plb_link_send (self->link, PLB_CHUNK_RECORDS, &self->records, 0, 0);
-  plb_buffer_reset (&self->records);
+  empty_records (&self->records);
 }
 
 static void
 send_held (PlbSink *self, PlbSinkTrack *track)
 {
-  if (track->held.size == 0)
+  if (track->log->held.size == 0)
     return;
-  report_loss (self, &track->loss);
-  plb_link_send (self->link, PLB_CHUNK_LOGS, &track->held, track->held_extent.start_ns,
-                 track->held_extent.end_ns);
-  plb_buffer_reset (&track->held);
+  report_loss (self, &track->log->loss);
+  plb_link_send (self->link, PLB_CHUNK_LOGS, &track->log->held, track->log->held_extent.start_ns,
+                 track->log->held_extent.end_ns);
+  plb_buffer_reset (&track->log->held);
 }
 
 /* The end of a log is the part most worth having, so it is older lines that give way to newer ones. */
@@ -188,20 +225,20 @@ static void
 send_lines (PlbSink *self, PlbSinkTrack *track, bool is_last)
 {
   bool has_room = is_last || plb_link_get_backlog (self->link) <= LOGS_BACKLOG;
-  size_t size = plb_event_encoder_get_size (track->lines);
+  size_t size = plb_event_encoder_get_size (track->log->lines);
 
   if (has_room)
     send_held (self, track);
   if (size == 0 || (!has_room && size < LOG_CHUNK_SIZE))
     return;
 
-  if (track->held.size > 0)
+  if (track->log->held.size > 0)
     {
-      widen_loss (&track->loss, track->held_extent);
-      track->loss.lines += (int64_t) track->held_extent.count;
-      plb_buffer_reset (&track->held);
+      widen_loss (&track->log->loss, track->log->held_extent);
+      track->log->loss.lines += (int64_t) track->log->held_extent.count;
+      plb_buffer_reset (&track->log->held);
     }
-  track->held_extent = plb_event_encoder_finish (track->lines, &track->held);
+  track->log->held_extent = plb_event_encoder_finish (track->log->lines, &track->log->held);
   if (has_room)
     send_held (self, track);
 }
@@ -227,13 +264,46 @@ send_points (PlbSink *self, bool is_last)
 }
 
 static void
+send_slices (PlbSink *self)
+{
+  if (plb_event_encoder_get_size (self->slices) == 0)
+    return;
+  plb_buffer_reset (&self->payload);
+
+  PlbExtent extent = plb_event_encoder_finish (self->slices, &self->payload);
+  plb_link_send (self->link, PLB_CHUNK_SLICES, &self->payload, extent.start_ns, extent.end_ns);
+}
+
+static void
+send_samples (PlbSink *self, PlbChunkType type, bool is_last)
+{
+  bool are_copies = type == PLB_CHUNK_COPIES;
+
+  if ((are_copies ? plb_copy_encoder_get_size (self->copies) : plb_event_encoder_get_size (self->samples))
+      == 0)
+    return;
+  plb_buffer_reset (&self->payload);
+
+  PlbExtent extent = are_copies ? plb_copy_encoder_finish (self->copies, &self->payload)
+                                : plb_event_encoder_finish (self->samples, &self->payload);
+  if (plb_link_get_backlog (self->link) > SAMPLES_BACKLOG && !is_last)
+    {
+      widen_loss (&self->sample_loss, extent);
+      self->sample_loss.samples += (int64_t) extent.count;
+      return;
+    }
+  report_loss (self, &self->sample_loss);
+  plb_link_send (self->link, type, &self->payload, extent.start_ns, extent.end_ns);
+}
+
+static void
 repeat_definitions (PlbSink *self)
 {
   PlbBuffer sent = self->repeats;
 
   if (sent.size > 0)
     plb_link_send (self->link, PLB_CHUNK_RECORDS, &sent, 0, 0);
-  plb_buffer_reset (&sent);
+  empty_records (&sent);
   self->repeats = self->new_definitions;
   self->new_definitions = sent;
 }
@@ -245,12 +315,15 @@ plb_sink_flush (PlbSink *self, int64_t now_ns, bool is_last)
 
   send_records (self);
   int64_t sent_ns = send_points (self, is_last);
+  send_slices (self);
+  send_samples (self, PLB_CHUNK_SAMPLES, is_last);
+  send_samples (self, PLB_CHUNK_COPIES, is_last);
 
   for (size_t i = 0; i < self->n_tracks; i++)
     {
       PlbSinkTrack *track = track_at (self, i);
 
-      if (track->lines != NULL)
+      if (track->log != NULL)
         send_lines (self, track, is_last);
       if (track->retired)
         track_free (track);
@@ -264,6 +337,7 @@ plb_sink_flush (PlbSink *self, int64_t now_ns, bool is_last)
     {
       repeat_definitions (self);
       report_loss (self, &self->loss);
+      report_loss (self, &self->sample_loss);
     }
 
   /* The host takes the capture's length from the chunks' times, and silence for a stall. */
@@ -343,15 +417,66 @@ plb_track_put_total (PlbSinkTrack *self, int64_t time_ns, int64_t total)
 void
 plb_track_put_line (PlbSinkTrack *self, PlbLogLine *line)
 {
-  if (self == NULL || self->lines == NULL)
+  if (self == NULL || self->log == NULL)
     return;
 
   line->track = self->series.track;
-  plb_event_encoder_add_log (self->lines, line);
-  if (plb_event_encoder_get_size (self->lines) >= LOG_CHUNK_SIZE)
+  plb_event_encoder_add_log (self->log->lines, line);
+  if (plb_event_encoder_get_size (self->log->lines) >= LOG_CHUNK_SIZE)
     {
       send_records (self->sink);
       send_lines (self->sink, self, false);
       plb_link_write (self->sink->link);
     }
+}
+
+void
+plb_track_put_slice (PlbSinkTrack *self, PlbSlice *slice)
+{
+  if (self == NULL)
+    return;
+
+  slice->track = self->series.track;
+  self->has_had_value = true;
+  plb_event_encoder_add_slice (self->sink->slices, slice);
+  if (plb_event_encoder_get_size (self->sink->slices) >= EVENT_CHUNK_SIZE)
+    {
+      send_records (self->sink);
+      send_slices (self->sink);
+      plb_link_write (self->sink->link);
+    }
+}
+
+static void
+claim_sample (PlbSinkTrack *self, PlbSample *sample)
+{
+  sample->track = self->series.track;
+  self->sink->sample_loss.track = sample->track;
+  self->has_had_value = true;
+}
+
+static void
+send_samples_early (PlbSink *self, PlbChunkType type)
+{
+  send_records (self);
+  send_samples (self, type, false);
+  plb_link_write (self->link);
+}
+
+void
+plb_track_put_sample (PlbSinkTrack *self, PlbSample *sample)
+{
+  claim_sample (self, sample);
+  plb_event_encoder_add_sample (self->sink->samples, sample);
+  if (plb_event_encoder_get_size (self->sink->samples) >= EVENT_CHUNK_SIZE)
+    send_samples_early (self->sink, PLB_CHUNK_SAMPLES);
+}
+
+void
+plb_track_put_copy (PlbSinkTrack *self, PlbStackCopy *copy)
+{
+  claim_sample (self, &copy->sample);
+  plb_copy_encoder_add (self->sink->copies, copy);
+  if (plb_copy_encoder_get_size (self->sink->copies) >= EVENT_CHUNK_SIZE)
+    send_samples_early (self->sink, PLB_CHUNK_COPIES);
 }

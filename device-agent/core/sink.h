@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/link.h"
+#include "format/copies.h"
 #include "format/counters.h"
-#include "format/events.h"
 
 typedef struct PlbSink PlbSink;
 /* Belongs to the sink, and lives until plb_track_retire() or the sink's end. */
@@ -19,6 +19,8 @@ void plb_sink_free (PlbSink *self);
 void plb_sink_flush (PlbSink *self, int64_t now_ns, bool is_last);
 /* Returns: whether data is being dropped; a source should then add no tracks that it can do without */
 bool plb_sink_is_congested (const PlbSink *self);
+/* Returns: whether a source of slices should hold back, before they crowd out the samples and counters */
+bool plb_sink_is_crowded (const PlbSink *self);
 
 void plb_sink_record (PlbSink *self, const PlbRecord *record);
 /* Repeats of a warning are left out. @code must be static. */
@@ -45,3 +47,10 @@ void plb_track_put_gap (PlbSinkTrack *self, int64_t time_ns);
 void plb_track_put_total (PlbSinkTrack *self, int64_t time_ns, int64_t total);
 /* Fills in @line's track. */
 void plb_track_put_line (PlbSinkTrack *self, PlbLogLine *line);
+/* Likewise. Slices are never dropped, since one may end another: the source holds back while the sink is
+ * crowded, and records the loss itself. */
+void plb_track_put_slice (PlbSinkTrack *self, PlbSlice *slice);
+
+/* These fill in the sample's track, which must not be NULL. A sink has one track of samples. */
+void plb_track_put_sample (PlbSinkTrack *self, PlbSample *sample);
+void plb_track_put_copy (PlbSinkTrack *self, PlbStackCopy *copy);

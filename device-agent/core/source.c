@@ -1,5 +1,7 @@
 #include "core/source.h"
 
+#include "core/perf.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
@@ -10,8 +12,8 @@
 #define ABSENT_FIX "Leave it out: this device has no such sensor or driver."
 #define UNKNOWN_FIX "Run “plumbline-cli counters” for the list."
 
-PlbSource *
-plb_source_new (const PlbSourceOps *ops, PlbContext *context)
+static PlbSource *
+create (const PlbSourceOps *ops, PlbContext *context)
 {
   PlbSource *self = plb_alloc (sizeof *self);
 
@@ -19,26 +21,55 @@ plb_source_new (const PlbSourceOps *ops, PlbContext *context)
   self->context = context;
   self->state = plb_alloc (ops->state_size);
   self->fds[0] = self->fds[1] = -1;
-  if (ops->probe != NULL)
-    ops->probe (self);
+  self->counters = ops->counters;
+  self->n_counters = ops->n_counters;
+  if (ops->list != NULL)
+    ops->list (self);
   return self;
+}
+
+static PlbSource *
+probe (PlbSource *self)
+{
+  self->is_probed = true;
+  if (self->ops->probe != NULL)
+    self->ops->probe (self);
+  return self;
+}
+
+PlbSource *
+plb_source_new (const PlbSourceOps *ops, PlbContext *context)
+{
+  return probe (create (ops, context));
 }
 
 void
 plb_source_free (PlbSource *self)
 {
-  if (self->ops->stop != NULL)
+  if (self->ops->stop != NULL && (self->is_probed || self->ops->list != NULL))
     self->ops->stop (self);
   free (self->state);
   free (self);
 }
 
+static void
+refuse (PlbSource *self, int counter, PlbRefusal refusal)
+{
+  for (int i = 0; i < (int) self->n_counters; i++)
+    if (counter == i || counter == PLB_ALL_COUNTERS)
+      self->refusals[i] = refusal;
+}
+
 void
 plb_source_refuse (PlbSource *self, int counter, int error, const char *path)
 {
-  for (int i = 0; i < (int) self->ops->n_counters; i++)
-    if (counter == i || counter == PLB_ALL_COUNTERS)
-      self->refusals[i] = (PlbRefusal){ error != 0 ? error : ENODATA, path };
+  refuse (self, counter, (PlbRefusal){ error != 0 ? error : ENODATA, path });
+}
+
+void
+plb_source_refuse_for (PlbSource *self, int counter, const PlbObstacle *obstacle)
+{
+  refuse (self, counter, (PlbRefusal){ obstacle->is_denial ? EACCES : ENOENT, obstacle->cause, obstacle });
 }
 
 int
@@ -55,6 +86,12 @@ plb_source_open (PlbSource *self, const char *path)
 }
 
 bool
+plb_source_needs (const PlbSource *self, int counter)
+{
+  return self->context->request == NULL || self->wanted[counter];
+}
+
+bool
 plb_source_records (const PlbSource *self, int counter)
 {
   return self->wanted[counter] && self->refusals[counter].error == 0;
@@ -63,7 +100,7 @@ plb_source_records (const PlbSource *self, int counter)
 PlbTrackRecord
 plb_source_describe (const PlbSource *self, int counter)
 {
-  const PlbCounterInfo *info = &self->ops->counters[counter];
+  const PlbCounterInfo *info = &self->counters[counter];
 
   return (PlbTrackRecord){
     .kind = info->kind,
@@ -93,29 +130,50 @@ plb_source_add_instance (PlbSource *self, int counter, int instance, const char 
 static bool
 is_denial (PlbRefusal refusal)
 {
-  return refusal.error == EACCES || refusal.error == EPERM;
+  return plb_is_denial (refusal.error);
 }
 
 static const char *
 cause_of (PlbRefusal refusal)
 {
+  if (refusal.obstacle != NULL)
+    return "";
   if (is_denial (refusal))
-    return "this user may not read";
-  return refusal.error == ENOENT ? "there is no" : "no value comes from";
+    return "this user may not read ";
+  return refusal.error == ENOENT ? "there is no " : "no value comes from ";
+}
+
+static const char *
+code_of (PlbRefusal refusal)
+{
+  if (refusal.obstacle != NULL)
+    return refusal.obstacle->code;
+  return is_denial (refusal) ? "counter-denied" : "counter-not-present";
+}
+
+static const char *
+fix_of (PlbRefusal refusal)
+{
+  if (refusal.obstacle != NULL)
+    return refusal.obstacle->fix;
+  return is_denial (refusal) ? DENIED_FIX : ABSENT_FIX;
 }
 
 void
 plb_source_write_offers (const PlbSource *self, PlbBuffer *out)
 {
-  for (size_t i = 0; i < self->ops->n_counters; i++)
+  for (size_t i = 0; i < self->n_counters; i++)
     {
-      const PlbCounterInfo *info = &self->ops->counters[i];
+      const PlbCounterInfo *info = &self->counters[i];
       PlbRefusal refusal = self->refusals[i];
+      bool has_fix = is_denial (refusal) || refusal.obstacle != NULL;
       char reason[512] = "";
 
+      if (!plb_source_needs (self, (int) i))
+        continue;
       if (refusal.error != 0)
-        snprintf (reason, sizeof reason, "%s: %s %s.%s", is_denial (refusal) ? "Denied" : "Not present",
-                  cause_of (refusal), refusal.path, is_denial (refusal) ? " " DENIED_FIX : "");
+        snprintf (reason, sizeof reason, "%s: %s%s.%s%s", is_denial (refusal) ? "Denied" : "Not present",
+                  cause_of (refusal), refusal.path, has_fix ? " " : "", has_fix ? fix_of (refusal) : "");
 
       PlbOfferRecord offer = {
         .name = info->name,
@@ -127,17 +185,10 @@ plb_source_write_offers (const PlbSource *self, PlbBuffer *out)
         .needs_target = self->ops->needs_target,
         .available = refusal.error == 0,
         .reason = reason,
+        .follows_target = self->ops->follows_target,
       };
       plb_record_encode (out, &(PlbRecord){ .kind = PLB_RECORD_OFFER, .offer = offer });
     }
-}
-
-static void
-append_name (char *list, size_t size, const char *name)
-{
-  size_t length = strlen (list);
-
-  snprintf (list + length, size - length, "%s%s", length > 0 ? ", " : "", name);
 }
 
 /* Counters that are missing for one reason share a warning. */
@@ -146,22 +197,21 @@ warn_of_refusals (const PlbSource *self)
 {
   bool told[PLB_SOURCE_MAX_COUNTERS] = { false };
 
-  for (size_t i = 0; i < self->ops->n_counters; i++)
+  for (size_t i = 0; i < self->n_counters; i++)
     {
       PlbRefusal refusal = self->refusals[i];
       char names[256] = "";
 
-      for (size_t k = i; k < self->ops->n_counters && refusal.error != 0; k++)
+      for (size_t k = i; k < self->n_counters && refusal.error != 0; k++)
         if (self->wanted[k] && !told[k] && self->refusals[k].error == refusal.error
             && self->refusals[k].path == refusal.path)
           {
-            append_name (names, sizeof names, self->ops->counters[k].name);
+            plb_append_name (names, sizeof names, self->counters[k].name);
             told[k] = true;
           }
       if (names[0] != '\0')
-        plb_sink_warn (self->context->sink, is_denial (refusal) ? "counter-denied" : "counter-not-present",
-                       is_denial (refusal) ? DENIED_FIX : ABSENT_FIX, "%s could not be recorded: %s %s.",
-                       names, cause_of (refusal), refusal.path);
+        plb_sink_warn (self->context->sink, code_of (refusal), fix_of (refusal),
+                       "%s could not be recorded: %s%s.", names, cause_of (refusal), refusal.path);
     }
 }
 
@@ -171,11 +221,11 @@ plb_sources_warn_of_empty (PlbSource *const *sources, size_t n_sources)
   char names[512] = "";
 
   for (PlbSource *const *source = sources; source < sources + n_sources; source++)
-    for (size_t i = 0; i < (*source)->ops->n_counters; i++)
+    for (size_t i = 0; i < (*source)->n_counters; i++)
       if ((*source)->tracks[i] != NULL && plb_track_is_empty ((*source)->tracks[i])
           && !(*source)->explained[i]
           && !((*source)->ops->needs_target && plb_family_is_awaited ((*source)->context->family)))
-        append_name (names, sizeof names, (*source)->ops->counters[i].name);
+        plb_append_name (names, sizeof names, (*source)->counters[i].name);
 
   if (names[0] != '\0')
     plb_sink_warn (sources[0]->context->sink, "counter-empty", "Capture for longer.",
@@ -196,6 +246,8 @@ matches (const char *pattern, const char *name)
 static bool
 is_requested (const PlbRequestRecord *request, const char *name)
 {
+  if (strcmp (name, PLB_SAMPLES_ID) == 0 && request->sample_rate_hz == 0)
+    return false;
   for (const char *pattern = NULL; (pattern = plb_strings_next (request->counters, pattern)) != NULL;)
     if (matches (pattern, name))
       return true;
@@ -205,34 +257,33 @@ is_requested (const PlbRequestRecord *request, const char *name)
 PlbSource *
 plb_source_start (const PlbSourceOps *ops, PlbContext *context)
 {
-  bool wanted[PLB_SOURCE_MAX_COUNTERS] = { false };
+  PlbSource *self = create (ops, context);
   bool runs = ops->is_wanted != NULL && ops->is_wanted (context);
   bool is_asked = runs;
+  bool lacks_target = ops->needs_target && context->family == NULL;
 
-  for (size_t i = 0; i < ops->n_counters; i++)
-    is_asked |= wanted[i] = is_requested (context->request, ops->counters[i].name);
-  if (!is_asked)
-    return NULL;
-
-  if (ops->needs_target && context->family == NULL)
+  for (size_t i = 0; i < self->n_counters; i++)
+    is_asked |= self->wanted[i] = is_requested (context->request, self->counters[i].name);
+  if (is_asked && lacks_target)
+    plb_sink_warn (context->sink, "counter-needs-target", "Choose an app, a program or a process.",
+                   "The process and thread counters were left out: the capture has no target.");
+  if (!is_asked || lacks_target)
     {
-      plb_sink_warn (context->sink, "counter-needs-target", "Choose an app, a program or a process.",
-                     "The process and thread counters were left out: the capture has no target.");
+      plb_source_free (self);
       return NULL;
     }
 
-  PlbSource *self = plb_source_new (ops, context);
-  memcpy (self->wanted, wanted, sizeof wanted);
+  probe (self);
   self->period_ns
-      = PLB_MAX (ops->min_period_ns, ops->n_counters > 0 ? PLB_SECOND / context->request->rate_hz : 0);
+      = PLB_MAX (ops->min_period_ns, self->n_counters > 0 ? PLB_SECOND / context->request->rate_hz : 0);
   warn_of_refusals (self);
 
-  for (int i = 0; i < (int) ops->n_counters; i++)
+  for (int i = 0; i < (int) self->n_counters; i++)
     if (plb_source_records (self, i))
       {
         PlbTrackRecord definition = plb_source_describe (self, i);
 
-        if (!ops->counters[i].has_instances_only)
+        if (!self->counters[i].has_own_tracks)
           self->tracks[i] = plb_sink_add_track (context->sink, &definition);
         runs = true;
       }
@@ -241,19 +292,51 @@ plb_source_start (const PlbSourceOps *ops, PlbContext *context)
       plb_source_free (self);
       return NULL;
     }
+  context->reads_family |= ops->needs_target || context->request->logcat;
   if (ops->start != NULL)
     ops->start (self);
   return self;
 }
 
-static bool
-is_known (const char *pattern)
+void
+plb_source_try (const PlbSourceOps *ops, PlbContext *context, PlbBuffer *out)
 {
-  for (const PlbSourceOps *const *ops = plb_sources; *ops != NULL; ops++)
-    for (size_t i = 0; i < (*ops)->n_counters; i++)
-      if (matches (pattern, (*ops)->counters[i].name))
-        return true;
-  return false;
+  static const PlbObstacle foreign = { true, "target-denied", "this user may not watch that process",
+                                       "Record as the process's own user, or as root." };
+  struct perf_event_attr clock
+      = { PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK, .exclude_kernel = true };
+  PlbSource *self = create (ops, context);
+  int pid = (int) context->request->pid;
+  bool is_asked = false;
+
+  for (size_t i = 0; i < self->n_counters; i++)
+    is_asked |= self->wanted[i] = is_requested (context->request, self->counters[i].name);
+  if (is_asked)
+    probe (self);
+  /* A probe tries perf events on the agent itself. */
+  if (is_asked && ops->follows_target && pid > 0 && plb_is_denial (plb_perf_try_event (clock, pid, -1)))
+    for (int i = 0; i < (int) self->n_counters; i++)
+      if (plb_source_records (self, i))
+        plb_source_refuse_for (self, i, &foreign);
+  plb_source_write_offers (self, out);
+  plb_source_free (self);
+}
+
+static bool
+is_known (const char *root, const char *pattern)
+{
+  PlbContext context = { .root = root };
+  bool found = false;
+
+  for (const PlbSourceOps *const *ops = plb_sources; *ops != NULL && !found; ops++)
+    {
+      PlbSource *source = create (*ops, &context);
+
+      for (size_t i = 0; i < source->n_counters; i++)
+        found |= matches (pattern, source->counters[i].name);
+      plb_source_free (source);
+    }
+  return found;
 }
 
 bool
@@ -264,10 +347,10 @@ plb_sources_check_request (const PlbContext *context, PlbProblem *problem)
 
   for (const char *pattern = NULL;
        (pattern = plb_strings_next (context->request->counters, pattern)) != NULL;)
-    if (is_known (pattern))
+    if (is_known (context->root, pattern))
       has_work = true;
     else
-      append_name (unknown, sizeof unknown, pattern);
+      plb_append_name (unknown, sizeof unknown, pattern);
 
   if (unknown[0] == '\0')
     return true;

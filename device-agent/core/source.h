@@ -2,10 +2,10 @@
 #pragma once
 
 #include "core/finder.h"
-#include "core/sink.h"
+#include "core/owners.h"
 #include "core/threads.h"
 
-#define PLB_SOURCE_MAX_COUNTERS 8
+#define PLB_SOURCE_MAX_COUNTERS 256
 #define PLB_SOURCE_N_FDS 2
 /* Stands for all of a source's counters. */
 #define PLB_ALL_COUNTERS (-1)
@@ -17,7 +17,7 @@ typedef struct
   const char *unit;
   const char *title;
   const char *description;
-  bool has_instances_only; /* so the source makes the tracks itself */
+  bool has_own_tracks; /* the source makes them itself, as when there are only instances */
 } PlbCounterInfo;
 
 /* What the sources of one capture share. Only `root` is set while counters are being listed. */
@@ -26,11 +26,13 @@ typedef struct
   const char *root; /* prefixes /proc and /sys, so that a test can supply a tree; otherwise "" */
   const PlbRequestRecord *request;
   PlbSink *sink;
+  PlbOwners *owners;
   PlbFamily *family; /* NULL without a target */
   PlbFinder *finder;
   PlbThreads *threads;
   PlbChild *program; /* NULL unless the target is launched */
   int64_t start_ns;  /* the time of the first poll */
+  bool reads_family; /* some source needs the family to be up to date */
   bool is_ending;    /* during the last poll */
 } PlbContext;
 
@@ -42,11 +44,14 @@ typedef struct
   const PlbCounterInfo *counters;
   size_t n_counters;
   bool needs_target;
+  bool follows_target;   /* it measures the target if there is one, and otherwise the whole device */
   int64_t min_period_ns; /* reading more often would cost more and show nothing new */
   size_t state_size;
 
   /* A source with no counters runs when this says so. */
   bool (*is_wanted) (const PlbContext *context);
+  /* Replaces the source's `counters`, where they depend on the device. It must be quick. Nullable. */
+  void (*list) (PlbSource *source);
   /* Opens what the source reads, and refuses the counters that this device cannot give. Nullable. */
   void (*probe) (PlbSource *source);
   /* Called if something is both wanted and available, while a launched program is still held. Nullable. */
@@ -55,14 +60,24 @@ typedef struct
   void (*poll) (PlbSource *source, int64_t now_ns);
   /* Called when one of the source's `fds` can be read. Nullable. */
   void (*read) (PlbSource *source, int64_t now_ns);
-  /* Undoes probe and start, whether or not start was called. Nullable. */
+  /* Undoes list, probe and start, whichever were called. Nullable. */
   void (*stop) (PlbSource *source);
 } PlbSourceOps;
+
+/* Why a counter cannot be given, where no file is to blame. */
+typedef struct
+{
+  bool is_denial;
+  const char *code;
+  const char *cause; /* in lower case and without a full stop: "perf events are denied" */
+  const char *fix;
+} PlbObstacle;
 
 typedef struct
 {
   int error; /* 0 if the counter is available */
   const char *path;
+  const PlbObstacle *obstacle;
 } PlbRefusal;
 
 struct PlbSource
@@ -70,6 +85,8 @@ struct PlbSource
   const PlbSourceOps *ops;
   PlbContext *context;
   void *state; /* zeroed at first */
+  const PlbCounterInfo *counters;
+  size_t n_counters;
   /* One for each counter, made before start; NULL for a counter that is not recorded. */
   PlbSinkTrack *tracks[PLB_SOURCE_MAX_COUNTERS];
   int64_t period_ns;                       /* the source may lengthen it */
@@ -78,6 +95,7 @@ struct PlbSource
   /*< private >*/
   PlbRefusal refusals[PLB_SOURCE_MAX_COUNTERS];
   bool wanted[PLB_SOURCE_MAX_COUNTERS];
+  bool is_probed;
   int64_t due_ns;
 };
 
@@ -91,6 +109,8 @@ void plb_source_free (PlbSource *self);
 /* Returns: (transfer full) (nullable): the source, started, if the request wants something that it can give.
  * Warns about what it cannot. */
 PlbSource *plb_source_start (const PlbSourceOps *ops, PlbContext *context);
+/* Probes what the request wants, and appends an offer record for each such counter. */
+void plb_source_try (const PlbSourceOps *ops, PlbContext *context, PlbBuffer *out);
 /* Warns about names and globs that match no counter at all. Returns: false if none of them does */
 bool plb_sources_check_request (const PlbContext *context, PlbProblem *problem);
 /* After the last poll, warns about the counters that never had a value. */
@@ -102,8 +122,12 @@ void plb_source_write_offers (const PlbSource *self, PlbBuffer *out);
 
 /* @counter cannot be given, because reading the static @path failed with @error. */
 void plb_source_refuse (PlbSource *self, int counter, int error, const char *path);
+/* The same for the static @obstacle. */
+void plb_source_refuse_for (PlbSource *self, int counter, const PlbObstacle *obstacle);
 /* Opens and tries the static @path, and refuses all counters if that fails. Returns: a descriptor, or -1 */
 int plb_source_open (PlbSource *self, const char *path);
+/* Returns: whether probing should try @counter: it is wanted, or all counters are being listed */
+bool plb_source_needs (const PlbSource *self, int counter);
 /* Returns: whether @counter is wanted and available */
 bool plb_source_records (const PlbSource *self, int counter);
 /* Returns: the definition of @counter's track, for a source to amend */

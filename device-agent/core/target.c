@@ -7,11 +7,14 @@
 
 #define AWAIT_PERIOD_NS (10 * PLB_MS)
 #define PROCESSES_PERIOD_NS (100 * PLB_MS)
+#define UNREAD_PERIOD_NS (2 * PLB_SECOND)
 /* While threads come and go, scans hurry to catch the brief ones, within a budget of 1/25 of a core. */
 #define HURRY_NS (500 * PLB_MS)
 #define HURRIED_PERIOD_NS (5 * PLB_MS)
 #define HURRY_BUDGET 25
 #define APP_PATIENCE_NS (30 * PLB_SECOND)
+/* For an app that restarts itself, or that Android restarts after a crash. */
+#define RESTART_PATIENCE_NS (2 * PLB_SECOND)
 
 bool
 plb_target_prepare (PlbTarget *self, PlbContext *context, PlbProblem *problem)
@@ -51,6 +54,22 @@ plb_target_begin (PlbTarget *self, PlbProblem *problem)
   return context->program == NULL || plb_child_release (&self->program, problem);
 }
 
+static void
+watch_for_restart (PlbTarget *self, int64_t now_ns)
+{
+  if (plb_family_has_ended (&self->family))
+    self->gone_ns = self->gone_ns != 0 ? self->gone_ns : now_ns;
+  else if (self->gone_ns != 0)
+    {
+      plb_sink_warn (
+          self->context->sink, "app-restarted", "If it was not meant to, look for a crash in its log.",
+          "%s ended at %.1f s and started again. The capture has both runs.", self->context->request->package,
+          (double) (self->gone_ns - self->context->start_ns) / 1e9);
+      self->gone_ns = 0;
+    }
+  self->stays_gone = self->gone_ns != 0 && now_ns - self->gone_ns >= RESTART_PATIENCE_NS;
+}
+
 void
 plb_target_scan (PlbTarget *self, int64_t now_ns)
 {
@@ -64,6 +83,8 @@ plb_target_scan (PlbTarget *self, int64_t now_ns)
   if (cpu_ns != 0)
     self->scan_cost_ns += (plb_clock_read (CLOCK_THREAD_CPUTIME_ID) - cpu_ns - self->scan_cost_ns) / 4;
 
+  if (self->context->request->target == PLB_TARGET_PACKAGE)
+    watch_for_restart (self, now_ns);
   if (plb_family_is_awaited (&self->family)
       && (self->context->is_ending || now_ns - self->context->start_ns > APP_PATIENCE_NS))
     plb_sink_warn (self->context->sink, "app-not-seen",
@@ -81,8 +102,11 @@ plb_target_get_period (const PlbTarget *self)
 {
   const PlbThreads *threads = &self->threads;
 
-  if (self->context->family != NULL && plb_family_is_awaited (&self->family))
+  if (self->context->family != NULL && (plb_family_is_awaited (&self->family) || self->gone_ns != 0))
     return AWAIT_PERIOD_NS;
+  /* A launched program tells of its end by a signal, and its descendants inherit its perf events. */
+  if (self->context->program != NULL && !self->context->reads_family && !threads->is_wanted)
+    return UNREAD_PERIOD_NS;
   if (!threads->is_wanted)
     return PROCESSES_PERIOD_NS;
 
@@ -137,6 +161,8 @@ plb_target_has_ended (const PlbTarget *self)
 {
   if (self->context->program != NULL)
     return self->program.reaped;
+  if (self->context->request->target == PLB_TARGET_PACKAGE)
+    return self->stays_gone;
   return self->context->family != NULL && plb_family_has_ended (&self->family);
 }
 
@@ -159,14 +185,16 @@ void
 plb_target_report_exit (const PlbTarget *self, int64_t time_ns, bool by_agent)
 {
   int status = self->program.wait_status;
-  PlbExitRecord exit = { .time_ns = time_ns, .has_status = self->program.reaped, .by_agent = by_agent };
+  PlbExitRecord exit = { .time_ns = self->gone_ns != 0 ? self->gone_ns : time_ns,
+                         .has_status = self->program.reaped,
+                         .by_agent = by_agent };
 
   if (exit.has_status)
     {
       exit.signal = WIFSIGNALED (status) ? WTERMSIG (status) : 0;
       exit.status = exit.signal != 0 ? 128 + exit.signal : WEXITSTATUS (status);
     }
-  if (plb_target_has_ended (self))
+  if (plb_target_has_ended (self) || self->gone_ns != 0)
     plb_sink_record (self->context->sink, &(PlbRecord){ .kind = PLB_RECORD_EXIT, .exit = exit });
 }
 

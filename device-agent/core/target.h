@@ -13,6 +13,8 @@ typedef struct
   PlbFinder finder;
   PlbThreads threads;
   int64_t scan_cost_ns; /* a running mean */
+  int64_t gone_ns;      /* since when an app has had no process; 0 while it has one */
+  bool stays_gone;
 } PlbTarget;
 
 /* Finds the target, or makes it and holds it, and points @context at its parts. Clear it whatever the

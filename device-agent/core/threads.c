@@ -53,7 +53,10 @@ read_status (const Scan *scan, PlbThread *thread)
   int64_t forced;
 
   if (name != NULL)
-    unescape_name (name, thread->name, sizeof thread->name);
+    {
+      unescape_name (name, thread->name, sizeof thread->name);
+      thread->named_ns = scan->now_ns;
+    }
   if (plb_parse_field_number (text, "voluntary_ctxt_switches:", &voluntary)
       && plb_parse_field_number (text, "nonvoluntary_ctxt_switches:", &forced))
     {
@@ -133,9 +136,9 @@ begin_thread (const Scan *scan, int tid)
   thread->pid = scan->member->pid;
   thread->member = scan->member->serial;
   thread->born_ns = self->scanned_ns;
-  thread->fd = open_file (scan, tid, "schedstat");
+  thread->fd = plb_file_ration (open_file (scan, tid, "schedstat"));
   if (thread->fd < 0)
-    thread->fd = open_file (scan, tid, "stat");
+    thread->fd = plb_file_ration (open_file (scan, tid, "stat"));
   if (thread->fd < 0 && errno == EMFILE)
     self->overflowed = true;
   thread->has_tail

@@ -16,8 +16,9 @@ struct PlbThread
   int tid;
   int pid;
   char name[64];
-  int64_t cpu_ns;  /* since the first scan */
-  int64_t born_ns; /* the scan before the one that found it */
+  int64_t named_ns; /* when the name was read */
+  int64_t cpu_ns;   /* since the first scan */
+  int64_t born_ns;  /* the scan before the one that found it */
   void *user_data;
   /*< private >*/
   uint64_t member;

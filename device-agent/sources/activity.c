@@ -1,5 +1,6 @@
 /* The target's CPU time, faults and switches. Perf events give each point, and the family's totals from /proc
  * make up for what they miss, which is everything when they are denied. */
+#include "core/attach.h"
 #include "core/blend.h"
 #include "sources/sources.h"
 
@@ -16,7 +17,6 @@
 /* A read visits every counted thread. This many visits a second cost about a tenth of a core. */
 #define VISITS_PER_SECOND 250000
 #define VISITS_PER_GROUP 4
-#define ATTACH_ATTEMPTS 4
 #define LONGEST_PAUSE_NS (500 * PLB_MS)
 
 _Static_assert((int) PLB_PERF_CPU_TIME == PLB_USAGE_CPU_NS && (int) PLB_PERF_FAULTS == PLB_USAGE_FAULTS
@@ -45,7 +45,7 @@ typedef struct
   size_t n_groups;
   PlbPerfFlags flags;
   bool has_perf;
-  uint64_t last_serial;                /* the members up to this one are counted */
+  PlbAttacher attacher;
   int64_t departed[PLB_PERF_N_EVENTS]; /* the counts of groups since closed */
   int64_t missed[PLB_PERF_N_EVENTS];   /* what /proc has and perf events lack */
   PlbBlend cpu;
@@ -71,18 +71,11 @@ close_groups_from (Activity *self, size_t first)
     close_group (self, &self->groups[--self->n_groups]);
 }
 
-static bool
-has_group (const Activity *self, size_t first, int tid)
-{
-  for (size_t i = first; i < self->n_groups; i++)
-    if (self->groups[i].tid == tid)
-      return true;
-  return false;
-}
-
 static int
-open_group (Activity *self, int pid, int tid)
+open_group (void *user_data, int pid, int tid)
 {
+  Activity *self = user_data;
+
   self->groups = plb_resize (self->groups, self->n_groups + 1, sizeof *self->groups);
 
   Group *group = &self->groups[self->n_groups];
@@ -97,38 +90,25 @@ open_group (Activity *self, int pid, int tid)
   group->pid = pid;
   group->tid = tid;
   self->n_groups += error == 0;
-  return error == ESRCH ? 0 : error;
+  return error;
 }
 
-/* Events reach only the threads made after they were opened, so each existing thread needs its own. A thread
- * that appears meanwhile may or may not have inherited some; starting over is the only way to be sure. */
-static int
-open_member (PlbSource *source, const PlbMember *member)
+/* An app's processes may come and go for as long as the capture lasts. */
+static void
+close_process (void *user_data, int pid)
 {
-  Activity *self = source->state;
-  size_t first = self->n_groups;
-  int error = 0;
+  Activity *self = user_data;
+  size_t kept = 0;
 
-  for (int attempt = 1; error == 0 && attempt <= ATTACH_ATTEMPTS; attempt++)
-    {
-      size_t count;
-      bool is_settled = true;
-      int *tids = plb_folder_take_numbers (
-          plb_folder_open (source->context->root, "/proc/%d/task", member->pid), "", &count);
-
-      for (size_t i = 0; i < count && attempt > 1; i++)
-        is_settled = is_settled && has_group (self, first, tids[i]);
-      if (attempt == 1 || !is_settled)
-        {
-          close_groups_from (self, first);
-          for (size_t i = 0; i < count && error == 0; i++)
-            error = open_group (self, member->pid, tids[i]);
-        }
-      free (tids);
-      if (attempt > 1 && is_settled)
-        break;
-    }
-  return error;
+  for (Group *group = self->groups; group < self->groups + self->n_groups; group++)
+    if (group->pid != pid)
+      self->groups[kept++] = *group;
+    else
+      {
+        plb_perf_read (&group->perf);
+        close_group (self, group);
+      }
+  self->n_groups = kept;
 }
 
 static const char *
@@ -161,44 +141,16 @@ give_up_perf (PlbSource *source, int error)
                    "Perf events cannot be opened (%s), so %s.", strerror (error), effect);
 }
 
-/* Later members inherit the events, except an app's processes, which Android forks from its zygote. */
 static void
 open_new_members (PlbSource *source)
 {
   Activity *self = source->state;
-  const PlbFamily *family = source->context->family;
-  bool is_first = source->context->start_ns == 0;
+  int error = self->has_perf ? plb_attacher_follow (&self->attacher, source->context) : 0;
 
-  for (const PlbMember *member = family->members; member != NULL && self->has_perf; member = member->next)
-    if (member->serial > self->last_serial
-        && (is_first || (member->is_root && !plb_family_claims (family, member->stat.parent))))
-      {
-        int error = open_member (source, member);
-
-        if (error != 0)
-          give_up_perf (source, error);
-      }
-  self->last_serial = family->last_serial;
-
+  if (error != 0)
+    give_up_perf (source, error);
   if (source->tracks[PLB_PERF_SWITCHES] != NULL && !(self->has_perf && (self->flags & PLB_PERF_ALL_EVENTS)))
     source->context->threads->is_wanted = true;
-}
-
-/* An app's processes may come and go for as long as the capture lasts. */
-static void
-close_departed (Activity *self, const PlbFamily *family)
-{
-  size_t kept = 0;
-
-  for (Group *group = self->groups; group < self->groups + self->n_groups; group++)
-    if (plb_family_find (family, group->pid) != NULL)
-      self->groups[kept++] = *group;
-    else
-      {
-        plb_perf_read (&group->perf);
-        close_group (self, group);
-      }
-  self->n_groups = kept;
 }
 
 static int64_t
@@ -228,6 +180,7 @@ activity_start (PlbSource *source)
 
   self->flags = PLB_PERF_INHERIT | (wants_all ? PLB_PERF_ALL_EVENTS : 0);
   self->has_perf = true;
+  self->attacher = (PlbAttacher){ open_group, close_process, self };
   self->cpu.n_cores = plb_count_cores ();
   self->first_steal_ns = read_steal (self);
 
@@ -309,15 +262,8 @@ static void
 read_counts (PlbSource *source, int64_t *out_counts)
 {
   Activity *self = source->state;
-  const PlbContext *context = source->context;
 
-  if (context->family->last_serial != self->last_serial)
-    {
-      if (context->request->target == PLB_TARGET_PACKAGE)
-        close_departed (self, context->family);
-      open_new_members (source);
-    }
-
+  open_new_members (source);
   memcpy (out_counts, self->departed, sizeof self->departed);
   for (size_t k = 0; k < self->n_groups; k++)
     {
@@ -411,6 +357,7 @@ activity_stop (PlbSource *source)
 
   close_groups_from (self, 0);
   free (self->groups);
+  plb_attacher_clear (&self->attacher);
   plb_close (&self->stat_fd);
 }
 

@@ -33,12 +33,22 @@ static void
 footprint_probe (PlbSource *source)
 {
   static const char io_path[] = "/proc/self/io";
+  static const PlbObstacle foreign = { true, "target-denied", "this user may not read that process's I/O",
+                                       "Record as the process's own user, or as root." };
+  const PlbRequestRecord *request = source->context->request;
   int fd = plb_source_open (source, "/proc/self/stat");
 
   if (fd >= 0 && plb_file_take (plb_file_open (source->context->root, io_path), NULL) == NULL)
     {
       plb_source_refuse (source, IO_READ, errno, io_path);
       plb_source_refuse (source, IO_WRITE, errno, io_path);
+    }
+  else if (fd >= 0 && request != NULL && request->action == PLB_ACTION_TRY_COUNTERS && request->pid > 0
+           && plb_file_take (plb_file_open (source->context->root, "/proc/%d/io", (int) request->pid), NULL)
+                  == NULL)
+    {
+      plb_source_refuse_for (source, IO_READ, &foreign);
+      plb_source_refuse_for (source, IO_WRITE, &foreign);
     }
   plb_close (&fd);
 }

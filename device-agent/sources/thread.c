@@ -1,102 +1,36 @@
-/* CPU time for each of the target's threads, and the records that name them. */
+/* CPU time for each of the target's threads. */
 #include "sources/sources.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const PlbCounterInfo counters[] = {
   { "thread.cpu_time", PLB_TRACK_ACCUMULATING, "ns", N_ ("CPU Time by Thread"),
     N_ ("Time that each of the target's threads ran."), true },
 };
 
-typedef struct
-{
-  PlbOwnerRecord record;
-  char name[64];
-} Owner;
-
-/* What this source has said about a thread. */
-typedef struct
-{
-  Owner thread;
-  Owner process; /* a process is known by its main thread, which keeps this */
-  PlbSinkTrack *track;
-} Listing;
-
 static void
-describe (const PlbSource *source, Owner *owner, const char *name, int64_t end_ns)
+report_name (const PlbSource *source, const PlbThread *thread)
 {
-  if (owner->record.id == 0
-      || (owner->record.name != NULL && strcmp (owner->name, name) == 0 && end_ns == owner->record.end_ns))
-    return;
-
-  snprintf (owner->name, sizeof owner->name, "%s", name);
-  owner->record.name = owner->name;
-  owner->record.end_ns = end_ns;
-  plb_sink_record (source->context->sink, &(PlbRecord){ .kind = PLB_RECORD_OWNER, .owner = owner->record });
-}
-
-static void
-describe_both (const PlbSource *source, const PlbThread *thread, int64_t end_ns)
-{
-  Listing *listing = thread->user_data;
-
-  describe (source, &listing->process, thread->name, end_ns);
-  describe (source, &listing->thread, thread->name, end_ns);
-}
-
-static PlbThread *
-find_main_thread (const PlbSource *source, int pid)
-{
-  PlbThread *thread = source->context->threads->list;
-
-  while (thread != NULL && thread->tid != pid)
-    thread = thread->next;
-  return thread;
-}
-
-static void
-list_thread (PlbSource *source, PlbThread *thread, const PlbThread *main_thread)
-{
-  PlbSink *sink = source->context->sink;
-  Listing *listing = thread->user_data = plb_alloc (sizeof *listing);
-  const Listing *main_listing = main_thread != NULL ? main_thread->user_data : NULL;
-  PlbOwnerRecord owner
-      = { .pid = thread->pid, .start_ns = PLB_MAX (thread->born_ns, source->context->start_ns) };
-  PlbTrackRecord definition = plb_source_describe (source, 0);
-
-  if (thread == main_thread)
-    {
-      listing->process.record = owner;
-      listing->process.record.id = plb_sink_new_owner (sink);
-    }
-  owner.id = plb_sink_new_owner (sink);
-  owner.parent = main_listing != NULL ? main_listing->process.record.id : 0;
-  owner.tid = thread->tid;
-  listing->thread.record = owner;
-  describe_both (source, thread, 0);
-
-  definition.owner = owner.id;
-  definition.has_instance = true;
-  definition.instance = thread->tid;
-  definition.label = thread->name;
-  listing->track = plb_sink_add_track (sink, &definition);
-  plb_track_put_total (listing->track, owner.start_ns, 0);
+  plb_owners_rename (source->context->owners, thread->pid, thread->tid, thread->name, thread->named_ns);
 }
 
 /* Returns: (nullable): NULL while the link is too slow for another track */
-static Listing *
-get_listing (PlbSource *source, PlbThread *thread)
+static PlbSinkTrack *
+get_track (PlbSource *source, PlbThread *thread, int64_t now_ns)
 {
-  if (thread->user_data == NULL && !plb_sink_is_congested (source->context->sink))
-    {
-      PlbThread *main_thread = find_main_thread (source, thread->pid);
+  const PlbContext *context = source->context;
 
-      if (main_thread != NULL && main_thread->user_data == NULL)
-        list_thread (source, main_thread, main_thread);
-      if (thread->user_data == NULL)
-        list_thread (source, thread, main_thread);
+  if (thread->user_data == NULL && !plb_sink_is_congested (context->sink))
+    {
+      int64_t start_ns = PLB_MAX (thread->born_ns, context->start_ns);
+      PlbTrackRecord definition = plb_source_describe (source, 0);
+
+      plb_owners_meet (context->owners, thread->pid, thread->tid, start_ns, now_ns);
+      report_name (source, thread);
+      definition.owner = plb_owners_get_thread (context->owners, thread->pid, thread->tid, now_ns);
+      definition.has_instance = true;
+      definition.instance = thread->tid;
+      definition.label = thread->name;
+      thread->user_data = plb_sink_add_track (context->sink, &definition);
+      plb_track_put_total (thread->user_data, start_ns, 0);
     }
   return thread->user_data;
 }
@@ -105,15 +39,14 @@ static void
 on_thread_end (PlbThread *thread, int64_t now_ns, void *user_data)
 {
   PlbSource *source = user_data;
-  Listing *listing = get_listing (source, thread);
+  PlbSinkTrack *track = get_track (source, thread, now_ns);
 
-  if (listing == NULL)
+  if (track == NULL)
     return;
-  plb_track_put_total (listing->track, now_ns, thread->cpu_ns);
-  plb_track_retire (listing->track);
-  describe_both (source, thread, now_ns);
-  free (listing);
-  thread->user_data = NULL;
+  plb_track_put_total (track, now_ns, thread->cpu_ns);
+  plb_track_retire (track);
+  report_name (source, thread);
+  plb_owners_end (source->context->owners, thread->pid, thread->tid, now_ns);
 }
 
 static void
@@ -156,13 +89,13 @@ thread_poll (PlbSource *source, int64_t now_ns)
   plb_threads_scan (context->threads, context->family, now_ns);
   for (PlbThread *thread = context->threads->list; thread != NULL; thread = thread->next)
     {
-      Listing *listing = get_listing (source, thread);
+      PlbSinkTrack *track = get_track (source, thread, now_ns);
 
-      if (listing == NULL)
+      if (track == NULL)
         continue;
       if (!plb_sink_is_congested (context->sink))
-        describe_both (source, thread, 0);
-      plb_track_put_total (listing->track, now_ns, thread->cpu_ns);
+        report_name (source, thread);
+      plb_track_put_total (track, now_ns, thread->cpu_ns);
     }
   source->period_ns
       = PLB_MAX (PLB_SECOND / context->request->rate_hz, plb_threads_get_period (context->threads));
@@ -175,14 +108,8 @@ thread_stop (PlbSource *source)
 {
   PlbThreads *threads = source->context->threads;
 
-  if (threads == NULL)
-    return;
-  threads->on_end = NULL;
-  for (PlbThread *thread = threads->list; thread != NULL; thread = thread->next)
-    {
-      free (thread->user_data);
-      thread->user_data = NULL;
-    }
+  if (threads != NULL)
+    threads->on_end = NULL;
 }
 
 const PlbSourceOps plb_thread_source = {

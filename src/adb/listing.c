@@ -86,9 +86,9 @@ read_listing (GSocket *socket, GCancellable *cancellable, GError **error)
 }
 
 static GSocket *
-ask (gboolean may_start, const char *request, GCancellable *cancellable, GError **error)
+ask (const char *server, gboolean may_start, const char *request, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GSocket) socket = plb_adb_server_connect (may_start, cancellable, error);
+  g_autoptr (GSocket) socket = plb_adb_server_connect (server, may_start, cancellable, error);
 
   if (socket == NULL || !plb_adb_socket_request (socket, request, cancellable, error))
     return NULL;
@@ -96,23 +96,23 @@ ask (gboolean may_start, const char *request, GCancellable *cancellable, GError 
 }
 
 GPtrArray *
-plb_adb_list_devices (GCancellable *cancellable, GError **error)
+plb_adb_list_devices (const char *server, gboolean may_start, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GSocket) socket = ask (TRUE, "host:devices-l", cancellable, error);
+  g_autoptr (GSocket) socket = ask (server, may_start, "host:devices-l", cancellable, error);
 
   return socket == NULL ? NULL : read_listing (socket, cancellable, error);
 }
 
 void
-plb_adb_track_devices (gboolean may_start, PlbAdbListingFunc func, gpointer user_data,
+plb_adb_track_devices (const char *server, gboolean may_start, PlbAdbListingFunc func, gpointer user_data,
                        GCancellable *cancellable, GError **error)
 {
   g_autoptr (GError) cause = NULL;
-  g_autoptr (GSocket) socket = ask (may_start, "host:track-devices-l", cancellable, &cause);
+  g_autoptr (GSocket) socket = ask (server, may_start, "host:track-devices-l", cancellable, &cause);
 
   /* An old server tracks in the short form only. */
   if (g_error_matches (cause, PLB_ADB_ERROR, PLB_ADB_ERROR_REFUSED))
-    socket = ask (FALSE, "host:track-devices", cancellable, error);
+    socket = ask (server, FALSE, "host:track-devices", cancellable, error);
   else if (cause != NULL)
     g_propagate_error (error, g_steal_pointer (&cause));
   if (socket == NULL)

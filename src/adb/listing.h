@@ -16,13 +16,15 @@ typedef struct
  * Returns: (transfer full) (element-type PlbAdbEntry) */
 GPtrArray *plb_adb_parse_listing (const char *text);
 
-/* Blocks. Starts a server if need be. Returns: (transfer full) (nullable) (element-type PlbAdbEntry) */
-GPtrArray *plb_adb_list_devices (GCancellable *cancellable, GError **error);
+/* Blocks. The first two arguments are plb_adb_server_connect()'s.
+ * Returns: (transfer full) (nullable) (element-type PlbAdbEntry) */
+GPtrArray *plb_adb_list_devices (const char *server, gboolean may_start, GCancellable *cancellable,
+                                 GError **error);
 
 /* Is called on the tracking thread with @entries (transfer none) (element-type PlbAdbEntry). */
 typedef void (*PlbAdbListingFunc) (GPtrArray *entries, gpointer user_data);
 
 /* Calls @func with all the devices, at once and after each change, until the server goes away or
  * @cancellable is cancelled. Always sets @error. */
-void plb_adb_track_devices (gboolean may_start, PlbAdbListingFunc func, gpointer user_data,
-                            GCancellable *cancellable, GError **error);
+void plb_adb_track_devices (const char *server, gboolean may_start, PlbAdbListingFunc func,
+                            gpointer user_data, GCancellable *cancellable, GError **error);

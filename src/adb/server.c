@@ -6,6 +6,8 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
+#include "adb/direct.h"
+
 #define DEFAULT_PORT "5037"
 /* `adb start-server` itself gives USB devices 3 seconds to appear. */
 #define START_TIMEOUT_S 8
@@ -80,9 +82,27 @@ plb_adb_server_address (char **environment, gboolean *out_is_local, GError **err
   return address;
 }
 
-static char *
-find_adb (void)
+G_LOCK_DEFINE_STATIC (program);
+static char *program;
+
+void
+plb_adb_set_program (const char *path)
 {
+  G_LOCK (program);
+  g_free (program);
+  program = g_strdup (path);
+  G_UNLOCK (program);
+}
+
+char *
+plb_adb_find_program (void)
+{
+  G_LOCK (program);
+  char *chosen = g_strdup (program);
+  G_UNLOCK (program);
+  if (chosen != NULL)
+    return chosen;
+
   char *path = g_find_program_in_path ("adb");
   const char *sdk = g_getenv ("ANDROID_HOME");
   g_autofree char *in_sdk = NULL;
@@ -160,8 +180,8 @@ run_start_server (const char *adb, GCancellable *cancellable)
   return g_strstrip (g_utf8_make_valid (g_bytes_get_data (said, NULL), g_bytes_get_size (said)));
 }
 
-GSocket *
-plb_adb_server_connect (gboolean may_start, GCancellable *cancellable, GError **error)
+static GSocket *
+connect_to_own (gboolean may_start, GCancellable *cancellable, GError **error)
 {
   static GMutex start_lock;
   g_auto (GStrv) environment = g_get_environ ();
@@ -179,11 +199,11 @@ plb_adb_server_connect (gboolean may_start, GCancellable *cancellable, GError **
     return socket;
 
   if (is_local && g_error_matches (cause, PLB_ADB_ERROR, PLB_ADB_ERROR_NO_SERVER)
-      && (adb = find_adb ()) == NULL)
+      && (adb = plb_adb_find_program ()) == NULL)
     {
       g_set_error (error, PLB_ADB_ERROR, PLB_ADB_ERROR_NO_SERVER,
                    /* Translators: the first sentence says that no adb server is running. */
-                   _ ("%s To use Android devices, install adb (“sudo apt install adb”) or put the SDK’s "
+                   _ ("%s To start one, install adb (“sudo apt install adb”) or put the SDK’s "
                       "platform-tools on PATH."),
                    cause->message);
       return NULL;
@@ -210,10 +230,23 @@ plb_adb_server_connect (gboolean may_start, GCancellable *cancellable, GError **
 }
 
 GSocket *
+plb_adb_server_connect (const char *server, gboolean may_start, GCancellable *cancellable, GError **error)
+{
+  if (server == NULL)
+    return connect_to_own (may_start, cancellable, error);
+
+  g_autoptr (GSocketConnectable) address = g_network_address_parse (server, 0, error);
+  return address != NULL ? plb_adb_socket_open (address, cancellable, error) : NULL;
+}
+
+GSocket *
 plb_adb_open_service (const PlbAdbTarget *target, const char *service, GCancellable *cancellable,
                       GError **error)
 {
-  g_autoptr (GSocket) socket = plb_adb_server_connect (FALSE, cancellable, error);
+  if (target->route != PLB_ADB_ROUTE_SERVER)
+    return plb_adb_direct_open (target, service, cancellable, error);
+
+  g_autoptr (GSocket) socket = plb_adb_server_connect (target->server, FALSE, cancellable, error);
   g_autofree char *transport
       = target->transport_id != 0
             ? g_strdup_printf ("host:transport-id:%" G_GUINT64_FORMAT, target->transport_id)

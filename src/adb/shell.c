@@ -4,24 +4,16 @@
 
 #include <glib/gi18n.h>
 
-/* A packet is an id byte, a little-endian 32-bit length, and the data. */
-#define HEADER_SIZE 5
-/* A packet is put together on the stack, so that it leaves in one piece. */
-#define MAX_WRITE (4096 - HEADER_SIZE)
-#define MAX_STDERR 8192
+#include "format/shell-packets.h"
 
-enum
-{
-  ID_STDIN,
-  ID_STDOUT,
-  ID_STDERR,
-  ID_EXIT,
-};
+/* A packet is put together on the stack, so that it leaves in one piece. */
+#define MAX_WRITE (4096 - PLB_SHELL_HEADER_SIZE)
+#define MAX_STDERR 8192
 
 struct PlbAdbShell
 {
   GSocket *socket;
-  guint8 header[HEADER_SIZE];
+  guint8 header[PLB_SHELL_HEADER_SIZE];
   gsize header_size;
   guint32 left; /* of the packet's data, once its header is whole */
   GString *stderr_text;
@@ -80,11 +72,15 @@ plb_adb_shell_open (const PlbAdbTarget *target, const char *command, GCancellabl
 {
   g_autofree char *service = g_strconcat ("shell,v2,raw:", command, NULL);
   GSocket *socket = plb_adb_open_service (target, service, cancellable, error);
-  PlbAdbShell *self;
 
-  if (socket == NULL)
-    return NULL;
-  self = g_new0 (PlbAdbShell, 1);
+  return socket != NULL ? plb_adb_shell_new (socket) : NULL;
+}
+
+PlbAdbShell *
+plb_adb_shell_new (GSocket *socket)
+{
+  PlbAdbShell *self = g_new0 (PlbAdbShell, 1);
+
   self->socket = socket;
   self->stderr_text = g_string_new (NULL);
   self->exit_status = -1;
@@ -103,7 +99,7 @@ static void
 take_header_bytes (PlbAdbShell *self, gsize count)
 {
   self->header_size += count;
-  if (self->header_size < HEADER_SIZE)
+  if (self->header_size < PLB_SHELL_HEADER_SIZE)
     return;
   memcpy (&self->left, self->header + 1, sizeof self->left);
   self->left = GUINT32_FROM_LE (self->left);
@@ -122,7 +118,8 @@ plb_adb_shell_read (PlbAdbShell *self, void *buffer, gsize size, int timeout_ms,
       gboolean in_header = self->left == 0;
       gssize count = plb_adb_socket_read_some (
           self->socket, in_header ? self->header + self->header_size : buffer,
-          in_header ? HEADER_SIZE - self->header_size : MIN (size, self->left), wait_ms, cancellable, error);
+          in_header ? PLB_SHELL_HEADER_SIZE - self->header_size : MIN (size, self->left), wait_ms,
+          cancellable, error);
 
       if (count < 0)
         return -1;
@@ -133,9 +130,9 @@ plb_adb_shell_read (PlbAdbShell *self, void *buffer, gsize size, int timeout_ms,
         }
 
       self->left -= count;
-      if (self->header[0] == ID_STDOUT)
+      if (self->header[0] == PLB_SHELL_STDOUT)
         return count;
-      if (self->header[0] == ID_EXIT)
+      if (self->header[0] == PLB_SHELL_EXIT)
         self->exit_status = *(guint8 *) buffer;
       else if (wait_ms == 0 && self->stderr_text->len == MAX_STDERR)
         {
@@ -143,7 +140,7 @@ plb_adb_shell_read (PlbAdbShell *self, void *buffer, gsize size, int timeout_ms,
           plb_adb_fail_timed_out (error);
           return -1;
         }
-      else if (self->header[0] == ID_STDERR)
+      else if (self->header[0] == PLB_SHELL_STDERR)
         g_string_append_len (self->stderr_text, buffer,
                              MIN ((gsize) count, MAX_STDERR - self->stderr_text->len));
     }
@@ -156,17 +153,24 @@ plb_adb_shell_write (PlbAdbShell *self, const void *data, gsize size, GCancellab
 {
   for (gsize done = 0; done < size;)
     {
-      guint8 packet[HEADER_SIZE + MAX_WRITE] = { ID_STDIN };
+      guint8 packet[PLB_SHELL_HEADER_SIZE + MAX_WRITE] = { PLB_SHELL_STDIN };
       gsize count = MIN (size - done, MAX_WRITE);
       guint32 length = GUINT32_TO_LE (count);
 
       memcpy (packet + 1, &length, sizeof length);
-      memcpy (packet + HEADER_SIZE, (const char *) data + done, count);
-      if (!plb_adb_socket_write (self->socket, packet, HEADER_SIZE + count, cancellable, error))
+      memcpy (packet + PLB_SHELL_HEADER_SIZE, (const char *) data + done, count);
+      if (!plb_adb_socket_write (self->socket, packet, PLB_SHELL_HEADER_SIZE + count, cancellable, error))
         return FALSE;
       done += count;
     }
   return TRUE;
+}
+
+void
+plb_adb_shell_close_stdin (PlbAdbShell *self)
+{
+  plb_adb_socket_write (self->socket, (guint8[PLB_SHELL_HEADER_SIZE]){ PLB_SHELL_CLOSE_STDIN },
+                        PLB_SHELL_HEADER_SIZE, NULL, NULL);
 }
 
 const GString *

@@ -15,6 +15,8 @@ GStrv plb_adb_split (const char *line, GError **error);
 /* Blocks. @command is handed to `sh -c` as it is. Returns: (transfer full) (nullable) */
 PlbAdbShell *plb_adb_shell_open (const PlbAdbTarget *target, const char *command, GCancellable *cancellable,
                                  GError **error);
+/* Takes @socket, on which the protocol has begun. Returns: (transfer full) */
+PlbAdbShell *plb_adb_shell_new (GSocket *socket);
 /* adbd then closes the command's streams and sends it SIGHUP. */
 void plb_adb_shell_free (PlbAdbShell *self);
 
@@ -24,6 +26,7 @@ gssize plb_adb_shell_read (PlbAdbShell *self, void *buffer, gsize size, int time
                            GCancellable *cancellable, GError **error);
 gboolean plb_adb_shell_write (PlbAdbShell *self, const void *data, gsize size, GCancellable *cancellable,
                               GError **error);
+void plb_adb_shell_close_stdin (PlbAdbShell *self);
 
 /* These two are for the reading thread. Returns: (transfer none): the first few kilobytes of stderr */
 const GString *plb_adb_shell_get_stderr (PlbAdbShell *self);

@@ -7,6 +7,9 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
+/* A socket takes more only once much of its buffer has crossed the link, which may be slow. */
+#define WRITE_TIMEOUT_MS 20000
+
 G_DEFINE_QUARK (PlbAdbError, plb_adb_error)
 
 gboolean
@@ -57,14 +60,23 @@ plb_adb_address_to_string (GSocketConnectable *address)
   return g_socket_connectable_to_string (address);
 }
 
+int
+plb_adb_time_left (gint64 deadline_us)
+{
+  gint64 left_ms = (deadline_us - g_get_monotonic_time ()) / G_TIME_SPAN_MILLISECOND;
+
+  return deadline_us == G_MAXINT64 ? -1 : (int) CLAMP (left_ms, 0, G_MAXINT - 1);
+}
+
 GSocket *
-plb_adb_socket_open (GSocketConnectable *address, GCancellable *cancellable, GError **error)
+plb_socket_connect (GSocketConnectable *address, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GSocketAddressEnumerator) candidates = g_socket_connectable_enumerate (address);
   g_autoptr (GError) cause = NULL;
-  g_autofree char *name = NULL;
+  gint64 deadline_us = g_get_monotonic_time () + PLB_ADB_TIMEOUT_MS * G_TIME_SPAN_MILLISECOND;
 
-  for (;;)
+  /* One address that stays silent uses up the time. */
+  while (cause == NULL || plb_adb_time_left (deadline_us) > 500)
     {
       g_autoptr (GSocketAddress) candidate
           = g_socket_address_enumerator_next (candidates, cancellable, cause == NULL ? &cause : NULL);
@@ -89,10 +101,23 @@ plb_adb_socket_open (GSocketConnectable *address, GCancellable *cancellable, GEr
       return g_steal_pointer (&socket);
     }
 
-  if (g_cancellable_set_error_if_cancelled (cancellable, error))
-    return NULL;
-  name = plb_adb_address_to_string (address);
-  if (cause == NULL || g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CONNECTION_REFUSED)
+  if (cause == NULL)
+    cause = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("It has no address"));
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return NULL;
+}
+
+GSocket *
+plb_adb_socket_open (GSocketConnectable *address, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  GSocket *socket = plb_socket_connect (address, cancellable, &cause);
+
+  if (socket != NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
+    return socket;
+
+  g_autofree char *name = plb_adb_address_to_string (address);
+  if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CONNECTION_REFUSED)
       || g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
     g_set_error (error, PLB_ADB_ERROR, PLB_ADB_ERROR_NO_SERVER, _ ("No adb server is running at %s."), name);
   else
@@ -165,7 +190,7 @@ plb_adb_socket_write (GSocket *socket, const void *data, gsize size, GCancellabl
         done += count;
       else if (!g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
         return fail_transfer (error, cause);
-      else if (!wait_for (socket, G_IO_OUT, PLB_ADB_TIMEOUT_MS, cancellable, error))
+      else if (!wait_for (socket, G_IO_OUT, WRITE_TIMEOUT_MS, cancellable, error))
         return FALSE;
     }
   return TRUE;

@@ -1,5 +1,5 @@
-/* One connection to the adb server. Every call blocks, for a limited time. One thread may read while another
- * writes.
+/* One connection to the adb server, or one stream of a device. Every call blocks, for a limited time. One
+ * thread may read while another writes.
  *
  * A request is a "string": four hexadecimal digits of length, then the bytes. The reply is OKAY, or FAIL and
  * a string. */
@@ -18,6 +18,10 @@ typedef enum
   PLB_ADB_ERROR_CLOSED,
   PLB_ADB_ERROR_TIMED_OUT,
   PLB_ADB_ERROR_PROTOCOL,
+  PLB_ADB_ERROR_NOT_FOUND,     /* no device is at that address or has that serial */
+  PLB_ADB_ERROR_NO_PERMISSION, /* to open a USB device */
+  PLB_ADB_ERROR_BUSY,          /* another program has claimed it */
+  PLB_ADB_ERROR_UNAUTHORIZED,
 } PlbAdbError;
 
 /* How long the other side may stay silent when an answer is due. */
@@ -26,7 +30,12 @@ typedef enum
 /* Returns: (transfer full): HOST:PORT, or a path */
 char *plb_adb_address_to_string (GSocketConnectable *address);
 
-/* Returns: (transfer full) (nullable) */
+/* Returns: the milliseconds until @deadline_us, by the monotonic clock; -1 for G_MAXINT64 */
+int plb_adb_time_left (gint64 deadline_us);
+
+/* To anything that listens. The error is GIO's own. Returns: (transfer full) (nullable): not blocking */
+GSocket *plb_socket_connect (GSocketConnectable *address, GCancellable *cancellable, GError **error);
+/* To an adb server. Returns: (transfer full) (nullable) */
 GSocket *plb_adb_socket_open (GSocketConnectable *address, GCancellable *cancellable, GError **error);
 
 /* Waits until there is something to read, or the connection has closed. A @timeout_ms of -1 is no limit. */

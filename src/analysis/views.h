@@ -2,20 +2,30 @@
 #pragma once
 
 #include "analysis/table.h"
-#include "capture/capture.h"
+
+/* Everything, the last instant included. */
+#define PLB_WHOLE_CAPTURE ((PlbRange){ G_MININT64, G_MAXINT64 })
 
 typedef struct
 {
-  const char *name;      /* for --view */
-  const char *title;     /* untranslated */
-  const char *why_empty; /* untranslated: why a capture may have no rows, and the fix */
-  /* Blocks. Returns: (transfer full): the table for the half-open range; G_MININT64 to G_MAXINT64 is
-   * everything, the last instant included */
-  PlbTable *(*build) (PlbCapture *capture, gint64 from_ns, gint64 to_ns);
+  const char *name; /* for --view */
+  /* These are untranslated. */
+  const char *title;
+  const char *why_empty;     /* why a capture may have no rows, and the fix */
+  const char *none_in_range; /* what to say when only the range has none; NULL if that cannot be */
+
+  PlbTable *(*build) (PlbCapture *capture, PlbRange range, GCancellable *cancellable);
+  /* For a view with a row for each event, in order of time; else NULL. It costs the same however long the
+   * capture is, so a recording can be followed for hours. Returns: (transfer full): the last rows to arrive
+   */
+  PlbTable *(*build_newest) (PlbCapture *capture, guint max_rows);
+  /* Whether any range has a row. It is quick. NULL along with none_in_range. */
+  gboolean (*has_rows) (PlbCapture *capture);
 } PlbView;
 
 extern const PlbView plb_counters_view;
 extern const PlbView plb_threads_view;
+extern const PlbView plb_slices_view;
 extern const PlbView plb_log_view;
 
 /* Ends with NULL. */
@@ -23,3 +33,6 @@ extern const PlbView *const plb_views[];
 
 /* Returns: (nullable) */
 const PlbView *plb_view_find (const char *name);
+/* Blocks. Returns: (transfer full) (nullable): the table for the half-open @range; NULL if cancelled */
+PlbTable *plb_view_build (const PlbView *self, PlbCapture *capture, PlbRange range,
+                          GCancellable *cancellable);

@@ -6,6 +6,8 @@
 #include <glib/gi18n.h>
 #include <stdlib.h>
 
+#include "adb/server.h"
+#include "app/settings.h"
 #include "app/window.h"
 
 struct _PlbApplication
@@ -26,11 +28,16 @@ static const struct
   { "win.close-tab", { "<Control>w" } },
   { "win.search", { "<Control>f" } },
   { "win.sidebar", { "F9" } },
-  { "win.zoom-fit", { "<Control>0", "<Control>KP_0" } },
+  { "win.fit", { "<Control>0", "<Control>KP_0" } },
   { "win.shortcuts", { "<Control>question" } },
+  { "win.preferences", { "<Control>comma" } },
   { "win.details", { "<Control>j" } },
   { "win.start-or-stop", { "<Control>Return", "<Control>KP_Enter" } },
   { "win.capture-again", { "<Control>r" } },
+  { "win.add-bookmark", { "<Control>b" } },
+  { "win.bookmarks", { "<Control><Shift>b" } },
+  { "win.add-derived", { "<Control>d" } },
+  { "win.export", { "<Control>e" } },
   { "win.capture-log", { "<Control>l" } },
 };
 
@@ -90,6 +97,10 @@ plb_application_startup (GApplication *application)
 
   G_APPLICATION_CLASS (plb_application_parent_class)->startup (application);
 
+  g_autoptr (GSettings) settings = plb_settings_new ();
+  g_autofree char *adb = plb_settings_dup_path (settings, PLB_KEY_ADB_PATH);
+
+  plb_adb_set_program (adb);
   gtk_window_set_default_icon_name (PLB_APP_ID);
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);
   for (gsize i = 0; i < G_N_ELEMENTS (shortcuts); i++)

@@ -65,7 +65,9 @@ update (PlbHeader *self, PlbDocument *document)
   gtk_widget_set_visible (self->new_capture, document != NULL);
   gtk_widget_set_visible (self->capture_tools, live || ready);
   gtk_widget_set_visible (self->stop, live);
-  gtk_widget_set_visible (self->again, ready);
+  gtk_widget_set_visible (
+      self->again,
+      ready && plb_capture_get_note (plb_document_get_capture (document), PLB_NOTE_CONFIG) != NULL);
   update_warnings (self, live || ready ? plb_document_get_capture (document) : NULL);
   self->updated_us = g_get_monotonic_time ();
 }

@@ -4,6 +4,8 @@
 
 #include <glib/gi18n.h>
 
+#include "app/library/chooser.h"
+
 void
 plb_class_add_signal (gpointer klass, const char *name)
 {
@@ -21,6 +23,16 @@ void
 plb_set_accessible_name (gpointer widget, const char *name)
 {
   gtk_accessible_update_property (widget, GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+GtkWidget *
+plb_row_button_new (const char *icon, const char *tooltip)
+{
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", icon, "has-frame", FALSE, "valign",
+                                    GTK_ALIGN_CENTER, "tooltip-text", tooltip, NULL);
+
+  plb_set_accessible_name (button, tooltip);
+  return button;
 }
 
 /* Returns: (transfer full) (nullable): the words on a row or a button */
@@ -243,7 +255,7 @@ plb_choose_file (gpointer owner, const char *title, GtkFileChooserAction action,
 
       gtk_file_chooser_set_current_folder (GTK_FILE_CHOOSER (chooser), folder, NULL);
     }
-  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+  plb_chooser_show (chooser);
 }
 
 void

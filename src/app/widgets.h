@@ -23,6 +23,8 @@ void plb_editable_set_text (gpointer editable, const char *text);
 /* Returns: (transfer full) (nullable): the text less the spaces around it, or NULL if that is nothing */
 char *plb_editable_dup_stripped (gpointer editable);
 void plb_field_set_invalid (gpointer field, gboolean invalid);
+/* Returns: a frameless button for the end of a row */
+GtkWidget *plb_row_button_new (const char *icon, const char *tooltip);
 /* Returns: a label that shortens itself and starts at the left. @style: (nullable): a style class */
 GtkLabel *plb_list_label_new (const char *style);
 

@@ -3,9 +3,13 @@
 #include <glib/gi18n.h>
 
 #include "app/capture/log-window.h"
+#include "app/library/chooser.h"
 #include "app/library/file-actions.h"
+#include "app/preferences.h"
 #include "app/widgets.h"
 #include "app/window-private.h"
+
+#define SHORTCUTS_LINES 13
 
 static void
 go_to_start (PlbWindow *self)
@@ -41,18 +45,41 @@ on_chooser_response (PlbWindow *self, int response)
 }
 
 static void
-add_filter (GtkFileChooser *chooser, const char *name, const char *pattern)
+add_filter (GtkFileChooser *chooser, const char *name, const char *const *patterns)
 {
   g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
 
   gtk_file_filter_set_name (filter, name);
-  gtk_file_filter_add_pattern (filter, pattern);
+  for (; *patterns != NULL; patterns++)
+    gtk_file_filter_add_pattern (filter, *patterns);
   gtk_file_chooser_add_filter (chooser, filter);
 }
 
 static void
 choose_file (PlbWindow *self)
 {
+  /* Content decides what a file is. These are the usual names. */
+  static const char *const known[] = {
+    ("*" PLB_CAPTURE_SUFFIX),
+    "*trace",
+    "*trace_*",
+    "*.pb",
+    "*.json",
+    "*.html",
+    "*.txt",
+    "*.data",
+    "*.data.old",
+    "*.folded",
+    "*.collapsed",
+    "*.[cCtT][sS][vV]",
+    "*.gz",
+    "*.tgz",
+    "*.xz",
+    "*.zst",
+    "*.zip",
+    "*.tar",
+    NULL,
+  };
   GtkFileChooser *chooser;
 
   if (self->chooser != NULL)
@@ -61,12 +88,13 @@ choose_file (PlbWindow *self)
   self->chooser = gtk_file_chooser_native_new (_ ("Open a Capture"), GTK_WINDOW (self),
                                                GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
   chooser = GTK_FILE_CHOOSER (self->chooser);
-  add_filter (chooser, _ ("Captures"), "*" PLB_CAPTURE_SUFFIX);
-  add_filter (chooser, _ ("All Files"), "*");
+  add_filter (chooser, _ ("Captures and Traces"), known);
+  add_filter (chooser, _ ("Plumbline Captures"), (const char *[]){ ("*" PLB_CAPTURE_SUFFIX), NULL });
+  add_filter (chooser, _ ("All Files"), (const char *[]){ "*", NULL });
   gtk_file_chooser_set_select_multiple (chooser, TRUE);
   g_signal_connect_swapped (chooser, "response", G_CALLBACK (on_chooser_response), self);
   gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (chooser), TRUE);
-  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+  plb_chooser_show (self->chooser);
 }
 
 static void
@@ -103,7 +131,7 @@ get_stored_config (PlbDocument *document)
 
 /* A file can come from anyone, and its config names a command. So that goes to Start, to be seen first. */
 static void
-offer_stored_config (PlbWindow *self, PlbDocument *document)
+offer_stored_config (PlbWindow *self, PlbDocument *document, gboolean with_cpu)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (PlbConfig) config = plb_config_from_json (get_stored_config (document), &error);
@@ -112,6 +140,12 @@ offer_stored_config (PlbWindow *self, PlbDocument *document)
     {
       plb_show_toast (GTK_WIDGET (self->tabs), error->message);
       return;
+    }
+  if (with_cpu)
+    {
+      g_strfreev (config->templates);
+      config->templates = g_strdupv ((char *[]){ (char *) "cpu", NULL });
+      config->sampling = (PlbSampling){ 0 };
     }
   go_to_start (self);
   plb_start_view_repeat (self->start, config);
@@ -127,13 +161,19 @@ capture_again (PlbWindow *self)
 
   if (recorder == NULL)
     {
-      offer_stored_config (self, document);
+      offer_stored_config (self, document, FALSE);
       return;
     }
 
   folder = g_path_get_dirname (plb_recorder_get_path (recorder));
   path = plb_recorder_suggest_path (plb_recorder_get_config (recorder), folder);
   plb_window_record (self, NULL, plb_recorder_get_config (recorder), path);
+}
+
+static void
+capture_with_cpu (PlbWindow *self)
+{
+  offer_stored_config (self, plb_window_get_document (self), TRUE);
 }
 
 static void
@@ -148,16 +188,27 @@ show_warnings (PlbWindow *self)
   plb_header_show_warnings (self->header);
 }
 
+/* The capture view has an action of the same name, but the focus need not be in it. */
 static void
-toggle_details (PlbWindow *self)
+pass_to_view (PlbWindow *self, GVariant *unused, GAction *action)
 {
-  plb_capture_view_toggle_details (plb_window_get_capture_view (self));
+  g_autofree char *name = g_strconcat ("capture.", g_action_get_name (action), NULL);
+
+  gtk_widget_activate_action (GTK_WIDGET (plb_window_get_capture_view (self)), name, NULL);
 }
 
 static void
-zoom_to_fit (PlbWindow *self)
+copy_command (PlbWindow *self)
 {
-  plb_capture_view_fit (plb_window_get_capture_view (self));
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PlbConfig) config
+      = plb_config_from_json (get_stored_config (plb_window_get_document (self)), &error);
+  g_autofree char *command = config != NULL ? plb_config_to_command (config) : NULL;
+
+  if (command != NULL)
+    plb_copy_text (self->tabs, command, _ ("Command copied"));
+  else
+    plb_show_toast (self->tabs, error->message);
 }
 
 static void
@@ -187,34 +238,59 @@ show_shortcuts (PlbWindow *self)
 {
   g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/org/plumbline/Plumbline/shortcuts.ui");
 
+  /* Set last: GTK 4.8 shuffles the groups when it adds one to a section that has several columns. */
+  g_object_set (gtk_builder_get_object (builder, "section"), "max-height", SHORTCUTS_LINES, NULL);
   plb_present_over (gtk_builder_get_object (builder, "shortcuts"), self);
+}
+
+static void
+show_preferences (PlbWindow *self)
+{
+  plb_preferences_present (GTK_WIDGET (self));
 }
 
 /* Sets of what the selected tab can be. */
 #define IN(state) (1u << (PLB_DOCUMENT_##state))
 #define ON_START (1u << 31)
+#define WITH_SAMPLES (1u << 30)
+#define SYMBOLIZABLE (1u << 29)
+#define DOWNLOADABLE (1u << 28)
 #define ALWAYS G_MAXUINT
 #define WITH_CHARTS (IN (RECORDING) | IN (STOPPING) | IN (READY))
 
 static const struct
 {
   const char *name;
-  void (*run) (PlbWindow *self);
+  void (*run) (PlbWindow *self); /* NULL passes it to the capture view */
   guint when;
 } actions[] = {
   { "new-capture", go_to_start, ALWAYS },
   { "open", choose_file, ALWAYS },
   { "search", search, ALWAYS },
   { "shortcuts", show_shortcuts, ALWAYS },
+  { "preferences", show_preferences, ALWAYS },
   { "close-tab", close_tab, ~ON_START },
   { "back", go_back, IN (SETTING_UP) | IN (SETUP_FAILED) },
   { "retry", retry, IN (SETUP_FAILED) },
   { "start-or-stop", start_or_stop, ON_START | IN (RECORDING) },
   { "capture-again", capture_again, IN (READY) },
+  { "capture-with-cpu", capture_with_cpu, IN (READY) },
   { "capture-log", show_capture_log, WITH_CHARTS | IN (SETTING_UP) | IN (SETUP_FAILED) },
   { "warnings", show_warnings, WITH_CHARTS },
-  { "details", toggle_details, WITH_CHARTS },
-  { "zoom-fit", zoom_to_fit, WITH_CHARTS },
+  { "copy-command", copy_command, WITH_CHARTS },
+  { "details", NULL, WITH_CHARTS },
+  { "fit", NULL, WITH_CHARTS },
+  { "add-bookmark", NULL, WITH_CHARTS },
+  { "bookmarks", NULL, WITH_CHARTS },
+  { "add-derived", NULL, WITH_CHARTS },
+  { "export", NULL, WITH_CHARTS },
+  { "save-selection", NULL, IN (READY) },
+  { "images", NULL, WITH_SAMPLES },
+  { "download-images", NULL, DOWNLOADABLE },
+  { "add-symbols", NULL, SYMBOLIZABLE },
+  { "undo", NULL, WITH_CHARTS },
+  { "redo", NULL, WITH_CHARTS },
+  { "save-copy", NULL, IN (READY) },
   { "reveal", reveal_capture, WITH_CHARTS },
   { "rename", rename_capture, IN (READY) },
   { "trash", trash_capture, IN (READY) },
@@ -230,7 +306,9 @@ plb_window_add_actions (PlbWindow *self)
     {
       g_autoptr (GSimpleAction) action = g_simple_action_new (actions[i].name, NULL);
 
-      g_signal_connect_swapped (action, "activate", G_CALLBACK (actions[i].run), self);
+      g_signal_connect_swapped (
+          action, "activate",
+          actions[i].run != NULL ? G_CALLBACK (actions[i].run) : G_CALLBACK (pass_to_view), self);
       g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (action));
     }
 }
@@ -241,13 +319,19 @@ plb_window_update_actions (PlbWindow *self)
   PlbDocument *document = plb_window_get_document (self);
   guint now = document != NULL ? 1u << plb_document_get_state (document) : ON_START;
 
+  if (now == IN (READY) && plb_capture_get_info (plb_document_get_capture (document)).samples > 0)
+    now |= WITH_SAMPLES | (plb_document_can_symbolize (document) ? SYMBOLIZABLE : 0);
+  if ((now & SYMBOLIZABLE) != 0 && plb_document_knows_device (document))
+    now |= DOWNLOADABLE;
   for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
     {
       GAction *action = g_action_map_lookup_action (G_ACTION_MAP (self), actions[i].name);
       gboolean enabled = (actions[i].when & now) != 0;
 
-      /* A file that the agent made by itself has no config. */
-      if (enabled && actions[i].run == capture_again && plb_document_get_recorder (document) == NULL)
+      /* An imported capture has no config, nor has one that the agent made by itself. */
+      if (enabled
+          && (actions[i].run == capture_again || actions[i].run == capture_with_cpu
+              || actions[i].run == copy_command))
         enabled = get_stored_config (document) != NULL;
       g_simple_action_set_enabled (G_SIMPLE_ACTION (action), enabled);
     }

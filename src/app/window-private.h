@@ -1,4 +1,5 @@
-/* Shared by window.c, which keeps the tabs, and window-actions.c, which acts on them. */
+/* Shared by window.c, which keeps the frame; window-documents.c, which opens tabs; window-actions.c, which
+ * acts on them; and window-closing.c. */
 #pragma once
 
 #include "app/capture/capture-tab.h"
@@ -21,17 +22,31 @@ struct _PlbWindow
   AdwTabPage *start_page;
   GSettings *settings;
   GtkFileChooserNative *chooser;
-  AdwMessageDialog *stop_question; /* while it is asked */
+  /* While closing. */
+  AdwMessageDialog *question;
+  guint n_flushes;
+  gboolean may_stop;
   /* The sidebar shows beside Start and makes way for charts, until the user says otherwise. */
   gboolean sidebar_beside_start;
   gboolean sidebar_beside_capture;
 };
+
+/* Returns: (transfer none) (nullable): NULL for Start */
+PlbDocument *plb_page_get_document (AdwTabPage *page);
+gboolean plb_page_is_recording (AdwTabPage *page);
 
 /* Both are (transfer none) (nullable), and for the selected tab. */
 PlbDocument *plb_window_get_document (PlbWindow *self);
 PlbCaptureView *plb_window_get_capture_view (PlbWindow *self);
 /* @device may be NULL, to look up the config's. */
 void plb_window_record (PlbWindow *self, PlbDevice *device, const PlbConfig *config, const char *path);
+
+void plb_window_follow_selected_tab (PlbWindow *self);
+void plb_window_place_sidebar (PlbWindow *self);
+
+void plb_window_on_file_moved (PlbWindow *self, GFile *from, GFile *to);
+gboolean plb_window_on_close_tab (PlbWindow *self, AdwTabPage *page);
+gboolean plb_window_close_request (GtkWindow *window);
 
 void plb_window_add_actions (PlbWindow *self);
 /* Enables those that suit the selected tab. */

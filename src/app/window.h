@@ -3,6 +3,8 @@
 
 #include <adwaita.h>
 
+#include "app/library/library.h"
+
 #define PLB_TYPE_WINDOW (plb_window_get_type ())
 G_DECLARE_FINAL_TYPE (PlbWindow, plb_window, PLB, WINDOW, AdwApplicationWindow)
 
@@ -12,3 +14,6 @@ PlbWindow *plb_window_new (GtkApplication *application);
 void plb_window_open (PlbWindow *self, GFile *file);
 /* Ends every recording without asking, and closes. The process lives on until their files are finished. */
 void plb_window_stop_and_close (PlbWindow *self);
+gboolean plb_window_has_open (PlbWindow *self, GFile *file);
+/* Returns: (transfer none) */
+PlbLibrary *plb_window_get_library (PlbWindow *self);

@@ -59,7 +59,7 @@ take_track (PlbCapture *self, PlbStream *stream, const PlbTrackRecord *record)
   state->is_defined = TRUE;
   g_ptr_array_add (self->tracks, state);
   if (plb_track_is_counter (&state->track))
-    plb_track_state_begin_counter (state);
+    plb_track_state_begin_counter (state, self->store);
 }
 
 static void
@@ -83,15 +83,22 @@ static void
 take_mapping (PlbCapture *self, PlbStream *stream, const PlbMappingRecord *record)
 {
   PlbMapping mapping = {
-    .owner = plb_stream_key (stream, record->owner),
     .life = { plb_clamp_time (record->start_ns), end_or_never (record->end_ns) },
     .address = (guint64) record->address,
     .length = (guint64) record->length,
-    .start = { plb_capture_keep_text (self, record->path), plb_capture_keep_text (self, record->build_id),
-               (guint64) record->file_offset },
+    .start = { plb_capture_keep_image (self, record->path, record->build_id), (guint64) record->file_offset },
   };
 
-  g_array_append_val (self->mappings, mapping);
+  plb_mappings_add (self->mappings, (guint64) stream->id << 32 | (guint32) record->owner, &mapping);
+}
+
+static gboolean
+has_warning (PlbCapture *self, const char *code)
+{
+  for (guint i = 0; i < self->warnings->len; i++)
+    if (g_str_equal (g_array_index (self->warnings, PlbWarning, i).code, code))
+      return TRUE;
+  return FALSE;
 }
 
 static void
@@ -102,6 +109,10 @@ take_loss (PlbCapture *self, PlbStream *stream, const PlbLossRecord *record)
     .track = (guint32) record->track,
     .range = { plb_clamp_time (record->start_ns), plb_clamp_time (record->end_ns) },
   };
+  guint64 key = plb_stream_key (stream, record->track);
+  const PlbTrackState *state = g_hash_table_lookup (self->track_states, &key);
+  gboolean is_of_stacks
+      = state != NULL && state->is_defined && g_str_equal (state->track.counter, PLB_SAMPLES_ID);
 
   g_array_append_val (self->losses, loss);
   self->info.lost_points += (guint64) MAX (record->points, 0);
@@ -112,7 +123,13 @@ take_loss (PlbCapture *self, PlbStream *stream, const PlbLossRecord *record)
     plb_capture_keep_warning (
         self, "lines-lost", _ ("The target logged faster than its lines could be sent, so some are missing."),
         _ ("Have it log less, or send a program's output to a file: sh -c 'PROGRAM >FILE'."));
-  if (record->lines <= 0 || record->points > 0 || record->slices > 0 || record->samples > 0)
+  if (record->samples > 0 && (is_of_stacks || key == 0))
+    plb_capture_keep_warning (self, "samples-lost",
+                              _ ("Stack samples came faster than they could be read or sent, so some are "
+                                 "missing. The timeline marks where."),
+                              _ ("Lower the sample rate, or find callers by frame pointers."));
+  if (!is_of_stacks && !has_warning (self, "data-lost")
+      && (record->lines <= 0 || record->points > 0 || record->slices > 0 || record->samples > 0))
     plb_capture_keep_warning (self, "data-lost",
                               _ ("Data came faster than it could be sent, so the device dropped some of it."),
                               _ ("Lower the rate, record fewer counters, or use a faster link."));
@@ -174,6 +191,10 @@ take_record (const PlbRecord *record, void *user_data)
     case PLB_RECORD_LOSS:
       take_loss (self, stream, &record->loss);
       break;
+    case PLB_RECORD_SCALING:
+      plb_capture_ensure_track (self, stream, (guint32) record->scaling.track)->missed_permille
+          = 1000 - (int) CLAMP (record->scaling.counted_permille, 1, 1000);
+      break;
     case PLB_RECORD_EXIT:
       take_exit (self, &record->exit);
       break;
@@ -188,6 +209,12 @@ take_record (const PlbRecord *record, void *user_data)
 
         g_array_append_val (self->journal, line);
       }
+      break;
+    case PLB_RECORD_BOOKMARK:
+      plb_capture_take_bookmark (self, &record->bookmark);
+      break;
+    case PLB_RECORD_IMAGE:
+      plb_capture_take_image (self, &record->image);
       break;
     default:
       break;

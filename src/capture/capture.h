@@ -11,6 +11,8 @@
 
 #define PLB_CAPTURE_SUFFIX ".plumb"
 
+#define PLB_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 #define PLB_CAPTURE_ERROR (plb_capture_error_quark ())
 GQuark plb_capture_error_quark (void);
 
@@ -29,6 +31,10 @@ typedef enum
 #define PLB_NOTE_TARGET_ACTIVITY "target.activity"
 #define PLB_NOTE_COUNTERS "counters" /* the ids asked for, in the templates' order, joined by commas */
 #define PLB_NOTE_DATE "date"         /* ISO 8601, by the host's clock */
+#define PLB_NOTE_END_DATE "date.end"
+#define PLB_NOTE_HOST "host"       /* tells the recording computer from others */
+#define PLB_NOTE_DERIVED "derived" /* the definitions of derived counters, as JSON */
+#define PLB_NOTE_LAYOUT "layout"   /* how the timeline's tracks are arranged, as JSON */
 
 typedef struct PlbTrack PlbTrack;
 
@@ -49,6 +55,7 @@ struct PlbTrack
   const char *group;
   const char *unit;
   gint64 period_ns;
+  const char *expression; /* of a derived counter; else NULL */
 };
 
 typedef struct
@@ -122,7 +129,8 @@ PlbCaptureInfo plb_capture_get_info (PlbCapture *self);
 /* Returns: (nullable) */
 const char *plb_capture_get_note (PlbCapture *self, const char *key);
 
-/* These return snapshots: (transfer full) arrays that later ones only add to. */
+/* These return snapshots: (transfer full) arrays that later ones only add to, except that an image's warning
+ * goes once it has its symbols. */
 GPtrArray *plb_capture_dup_tracks (PlbCapture *self); /* const PlbTrack * */
 GArray *plb_capture_dup_warnings (PlbCapture *self);  /* PlbWarning */
 GArray *plb_capture_dup_journal (PlbCapture *self);   /* PlbJournalLine: the Capture Log */
@@ -138,44 +146,65 @@ const char *plb_capture_get_label (PlbCapture *self, const PlbTrack *track);
 guint64 plb_capture_count (PlbCapture *self, const PlbTrack *track);
 
 gboolean plb_track_is_counter (const PlbTrack *track);
+/* Returns: 100, unless the counter took turns on the hardware and is scaled up from this share of the time.
+ * Of a derived counter, the least of its inputs'. */
+double plb_capture_get_counted_percent (PlbCapture *self, const PlbTrack *track);
 
 /* The cost of these grows with the logarithm of the number of points. */
 PlbStats plb_capture_measure (PlbCapture *self, const PlbTrack *track, gint64 from_ns, gint64 to_ns);
 /* Cuts the range into @n_columns equal parts, and measures each. A part narrower than 1 ns is widened. */
 void plb_capture_measure_columns (PlbCapture *self, const PlbTrack *track, gint64 from_ns, gint64 to_ns,
                                   guint n_columns, PlbStats *out_columns);
-/* Returns: from when to when @track has values; empty if it has none. While recording, the end lags the
- * capture's by up to one period of the track. */
+/* Returns: from when to when @track has values or events; empty if it has none. While recording, the end
+ * lags the capture's by up to one period of the track. */
 PlbRange plb_capture_get_span (PlbCapture *self, const PlbTrack *track);
 
-/* Returns: (transfer full) (element-type PlbLogLine): lines of all log tracks, in order of arrival, from
- * number @first on. Their `track` is not set. */
-GArray *plb_capture_dup_log (PlbCapture *self, guint64 first);
+/* One pixel column of a chart. With covered_ns 0 nothing is known there, and the values are 0. */
+typedef struct
+{
+  double min;
+  double mean;
+  double max;
+  float covered_ns;
+  gboolean has_gap; /* some of the column, however little, lies in a gap between points */
+} PlbSketch;
 
-/* Returns: (transfer full) (element-type PlbSlice): @track's slices, by start. One that never ended keeps
- * PLB_SLICE_BEGIN and lasts to the capture's end. What they point to lives as long as the capture. */
-GArray *plb_capture_dup_slices (PlbCapture *self, const PlbTrack *track);
+typedef enum
+{
+  PLB_SHARP,
+  /* For a view that is moving: where the detail is not in memory yet, it may be five times as coarse. Nothing
+   * is left out, and each call brings it closer to twice. */
+  PLB_HURRIED,
+} PlbHaste;
+
+/* plb_capture_measure_columns() for drawing: its cost follows @n_columns alone. The price is that a value may
+ * also show in the column next to its own; it is never left out of its own. */
+void plb_capture_sketch (PlbCapture *self, const PlbTrack *track, gint64 from_ns, gint64 to_ns,
+                         guint n_columns, PlbHaste haste, PlbSketch *out_columns);
 
 typedef struct
 {
   gint64 time_ns;
-  guint64 owner;
-  int core;
-  const char *event;
-  guint64 weight;
-  PlbStack stack;
-} PlbStackSample;
+  double value; /* as recorded: a count, not a rate. NAN for a gap point */
+} PlbCounterPoint;
 
-/* Returns: (transfer full) (element-type PlbStackSample): by time */
-GArray *plb_capture_dup_samples (PlbCapture *self, const PlbTrack *track);
+/* Reads points from @from_ns on, in order. Go on from 1 ns after the last. A derived counter's points are
+ * those of a gauge, whatever its kind: each holds until the next, and a count is already per second.
+ * Returns: how many were put in @out_points; fewer than @max_points only at the end */
+guint plb_capture_read_points (PlbCapture *self, const PlbTrack *track, gint64 from_ns, guint max_points,
+                               PlbCounterPoint *out_points);
 
-typedef struct
-{
-  const char *path;
-  const char *build_id;
-  guint64 file_offset;
-} PlbFrame;
+/* The text, arguments and stacks in the arrays below live as long as their array. */
 
-/* Finds the image that @owner's process had mapped at @address at @time_ns. */
-gboolean plb_capture_resolve_frame (PlbCapture *self, guint64 owner, gint64 time_ns, guint64 address,
-                                    PlbFrame *out_frame);
+/* Log lines are numbered from 0 in order of arrival, over all log tracks. Their `track` is not set.
+ * An array stops short at a line that cannot be read.
+ * Returns: (transfer full) (element-type PlbLogLine): all lines from number @first on */
+GArray *plb_capture_dup_log (PlbCapture *self, guint64 first);
+/* Returns: (transfer full) (element-type PlbLogLine): at most @n_lines lines from number @first on */
+GArray *plb_capture_dup_lines (PlbCapture *self, guint64 first, guint64 n_lines);
+/* Returns: (transfer full) (element-type guint64): the numbers of the lines in the range, by time */
+GArray *plb_capture_find_lines (PlbCapture *self, gint64 from_ns, gint64 to_ns);
+
+/* Returns: (transfer full) (element-type PlbSlice): all of @track's slices, by start. One that never ended
+ * keeps PLB_SLICE_BEGIN and lasts to the capture's end. */
+GArray *plb_capture_dup_slices (PlbCapture *self, const PlbTrack *track);

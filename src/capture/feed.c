@@ -5,9 +5,10 @@
 #include <glib/gi18n.h>
 
 #include "capture/capture-private.h"
+#include "capture/index.h"
 
-static PlbStream *
-ensure_stream (PlbCapture *self, guint32 id)
+PlbStream *
+plb_capture_ensure_stream (PlbCapture *self, guint32 id)
 {
   PlbStream *stream = g_hash_table_lookup (self->streams, GUINT_TO_POINTER (id));
 
@@ -20,8 +21,8 @@ ensure_stream (PlbCapture *self, guint32 id)
   return stream;
 }
 
-static void
-note_damage (PlbCapture *self)
+void
+plb_capture_note_damage (PlbCapture *self)
 {
   if (!self->damaged)
     plb_capture_keep_warning (
@@ -55,42 +56,33 @@ plb_capture_reach_time (PlbCapture *self, PlbStream *stream, gint64 start_ns, gi
   self->end_ns = MAX (self->end_ns, end_ns);
 }
 
-/* Returns: (nullable): the payload as its producer wrote it */
-static const guint8 *
-decompress (PlbCapture *self, const PlbChunk *chunk, gsize *out_size)
-{
-  *out_size = chunk->size;
-  if (chunk->codec == PLB_CODEC_NONE)
-    return chunk->payload;
-
-  if (self->decompressor == NULL)
-    self->decompressor = ZSTD_createDCtx ();
-  plb_buffer_reset (&self->payload);
-  if (self->decompressor == NULL || plb_buffer_grow (&self->payload, chunk->raw_size) == NULL)
-    return NULL;
-
-  *out_size = ZSTD_decompressDCtx (self->decompressor, self->payload.data, chunk->raw_size, chunk->payload,
-                                   chunk->size);
-  return *out_size == chunk->raw_size ? self->payload.data : NULL;
-}
-
 static gboolean
-take_payload (PlbCapture *self, PlbStream *stream, PlbChunkType type, const guint8 *data, gsize size)
+take_payload (PlbCapture *self, PlbStream *stream, PlbChunkType type, const guint8 *data, gsize size,
+              PlbRef ref)
 {
   if (data == NULL)
     return FALSE;
-  if (type == PLB_CHUNK_RECORDS || type == PLB_CHUNK_END)
-    return plb_capture_take_records (self, stream, data, size);
   if (type == PLB_CHUNK_COUNTERS)
-    return plb_capture_take_counters (self, stream, data, size);
-  return plb_capture_take_events (self, stream, type, data, size);
+    return plb_capture_take_counters (self, stream, data, size, ref);
+  if (type == PLB_CHUNK_SYMBOLS)
+    return plb_capture_take_symbols (self, data, size, ref);
+  if (type != PLB_CHUNK_RECORDS && type != PLB_CHUNK_END)
+    return plb_capture_take_events (self, stream, type, data, size, ref);
+  if (plb_store_is_writing (self->store))
+    plb_index_copy_records (self, stream->id, data, size);
+  return plb_capture_take_records (self, stream, data, size);
 }
 
 gboolean
 plb_capture_feed (PlbCapture *self, const PlbChunk *chunk, GError **error)
 {
-  gboolean is_known
-      = chunk->type >= PLB_CHUNK_RECORDS && chunk->type <= PLB_CHUNK_END && chunk->codec <= PLB_CODEC_ZSTD;
+  return plb_capture_feed_from (self, chunk, 0, error);
+}
+
+gboolean
+plb_capture_feed_from (PlbCapture *self, const PlbChunk *chunk, guint64 offset, GError **error)
+{
+  gboolean is_known = plb_chunk_type_is_data (chunk->type) && chunk->codec <= PLB_CODEC_ZSTD;
   gboolean has_payload = is_known && chunk->payload != NULL;
   const guint8 *data = NULL;
   gsize size = 0;
@@ -102,24 +94,25 @@ plb_capture_feed (PlbCapture *self, const PlbChunk *chunk, GError **error)
       return FALSE;
     }
   if (has_payload)
-    data = decompress (self, chunk, &size);
+    data = plb_packer_unpack (&self->packer, chunk, &size);
 
   PLB_CAPTURE_LOCK (self);
-  PlbStream *stream = ensure_stream (self, chunk->stream);
+  PlbStream *stream = plb_capture_ensure_stream (self, chunk->stream);
 
   self->revision++;
+  plb_cache_age (plb_store_get_cache (self->store), PLB_CACHE_MAX_AGE);
   if (chunk->sequence != stream->next_sequence)
     {
-      note_damage (self);
+      plb_capture_note_damage (self);
       if (chunk->sequence < stream->next_sequence)
         return TRUE;
       stream->lacks_chunks = TRUE;
     }
   stream->next_sequence = chunk->sequence + 1;
 
-  if (has_payload && !take_payload (self, stream, chunk->type, data, size))
+  if (has_payload && !take_payload (self, stream, chunk->type, data, size, offset))
     {
-      note_damage (self);
+      plb_capture_note_damage (self);
       stream->lacks_chunks = TRUE;
     }
   else if (is_known && (chunk->start_ns != 0 || chunk->end_ns != 0))
@@ -133,7 +126,7 @@ plb_capture_mark_damaged (PlbCapture *self)
   PLB_CAPTURE_LOCK (self);
 
   self->revision++;
-  note_damage (self);
+  plb_capture_note_damage (self);
 }
 
 void
@@ -143,19 +136,4 @@ plb_capture_warn (PlbCapture *self, const char *code, const char *message, const
 
   self->revision++;
   plb_capture_keep_warning (self, code, message, fix);
-}
-
-void
-plb_capture_forget (PlbCapture *self, gint64 time_ns, guint64 n_lines)
-{
-  PLB_CAPTURE_LOCK (self);
-
-  for (guint i = 0; i < self->tracks->len; i++)
-    {
-      PlbTrackState *state = self->tracks->pdata[i];
-
-      if (state->points != NULL)
-        plb_points_forget_before (state->points, plb_clamp_time (time_ns) + self->zero_ns);
-    }
-  plb_capture_forget_log (self, n_lines);
 }

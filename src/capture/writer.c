@@ -11,10 +11,10 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
 
-#define COMPRESSION_LEVEL 1
-#define SMALLEST_TO_COMPRESS 128
+#include "capture/packing.h"
+
+#define OWN_FILES "/proc/self/fd"
 
 struct PlbWriter
 {
@@ -23,9 +23,9 @@ struct PlbWriter
   char *path;
   char *provisional_path; /* the file to remove, unless it is kept */
   char *replaced_path;    /* where to move it when it is */
+  gboolean is_nameless;   /* it is not yet at its provisional path */
   guint64 size;
-  ZSTD_CCtx *compressor;
-  PlbBuffer compressed;
+  PlbPacker packer;
   PlbBuffer bytes;
 };
 
@@ -36,9 +36,9 @@ suggest_fix (int number)
     {
     case ENOSPC:
     case EDQUOT:
-      return _ ("Free some space, or record to another disk.");
+      return _ ("Free some space, or choose another disk.");
     case EFBIG:
-      return _ ("Raise the file size limit, or record to another disk.");
+      return _ ("Raise the file size limit, or choose another disk.");
     case ENOENT:
     case ENOTDIR:
       return _ ("Make its folder first, or choose another.");
@@ -70,15 +70,15 @@ fail (PlbWriter *self, int number, GError **error)
   return FALSE;
 }
 
-static gboolean
-write_bytes (PlbWriter *self, GError **error)
+gboolean
+plb_writer_add_bytes (PlbWriter *self, const PlbBuffer *bytes, GError **error)
 {
-  if (self->bytes.failed)
-    return fail (self, ENOMEM, error);
+  if (self->failure != 0 || bytes->failed)
+    return fail (self, self->failure != 0 ? self->failure : ENOMEM, error);
 
-  for (gsize done = 0; done < self->bytes.size;)
+  for (gsize done = 0; done < bytes->size;)
     {
-      gssize count = write (self->fd, self->bytes.data + done, self->bytes.size - done);
+      gssize count = write (self->fd, bytes->data + done, bytes->size - done);
 
       if (count < 0 && errno != EINTR)
         return fail (self, errno, error);
@@ -86,6 +86,48 @@ write_bytes (PlbWriter *self, GError **error)
       self->size += (gsize) MAX (count, 0);
     }
   return TRUE;
+}
+
+/* Where it can, the file has no name until it is whole, so that a crash leaves nothing behind.
+ * Returns: 0 or an errno */
+static int
+open_temporary (PlbWriter *self, const char *folder)
+{
+  g_autofree char *unique = g_uuid_string_random ();
+  g_autofree char *path = g_strdup_printf ("%s/.plumbline-%.8s", folder, unique);
+
+  if (access (OWN_FILES, X_OK) == 0)
+    self->fd = open (folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  self->is_nameless = self->fd >= 0;
+  if (self->fd < 0 && (self->fd = open (path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0)
+    return errno;
+  self->provisional_path = g_steal_pointer (&path);
+  return 0;
+}
+
+/* Returns: 0 or an errno */
+static int
+name_temporary (PlbWriter *self)
+{
+  g_autofree char *own = g_strdup_printf (OWN_FILES "/%d", self->fd);
+
+  if (self->provisional_path != NULL && self->is_nameless
+      && linkat (AT_FDCWD, own, AT_FDCWD, self->provisional_path, AT_SYMLINK_FOLLOW) != 0)
+    return errno;
+  self->is_nameless = FALSE;
+  return 0;
+}
+
+/* Only root may give a file away, and some file systems have no owners or modes. */
+static void
+copy_access (int fd, const struct stat *old)
+{
+  gboolean has_group
+      = fchown (fd, old->st_uid, old->st_gid) == 0 || fchown (fd, (uid_t) -1, old->st_gid) == 0;
+  mode_t mode = old->st_mode & 0777;
+
+  /* Another group gets what everyone had. */
+  fchmod (fd, has_group ? mode : (mode & 0707) | (mode & 07) << 3);
 }
 
 /* Returns: 0 or an errno */
@@ -114,12 +156,10 @@ open_replacement (PlbWriter *self)
     return errno;
 
   g_autofree char *folder = g_path_get_dirname (self->replaced_path);
-  g_autofree char *temporary = g_build_filename (folder, ".plumbline-XXXXXX", NULL);
-  self->fd = g_mkstemp_full (temporary, O_RDWR | O_CLOEXEC, (int) (status.st_mode & 0777));
-  if (self->fd < 0)
-    return errno;
-  self->provisional_path = g_steal_pointer (&temporary);
-  return 0;
+  int number = open_temporary (self, folder);
+  if (number == 0)
+    copy_access (self->fd, &status);
+  return number;
 }
 
 PlbWriter *
@@ -145,61 +185,51 @@ plb_writer_new (const char *path, gboolean overwrite, GError **error)
   if (self->provisional_path != NULL)
     flock (self->fd, LOCK_EX);
   plb_file_header_write (&self->bytes);
-  return write_bytes (self, error) ? g_steal_pointer (&self) : NULL;
+  return plb_writer_add_bytes (self, &self->bytes, error) ? g_steal_pointer (&self) : NULL;
+}
+
+/* A copy of the descriptor would keep the lock. */
+static int
+unlock_and_close (int fd)
+{
+  flock (fd, LOCK_UN);
+  return close (fd);
 }
 
 void
 plb_writer_free (PlbWriter *self)
 {
-  if (self->provisional_path != NULL)
+  if (self->provisional_path != NULL && !self->is_nameless)
     unlink (self->provisional_path);
   if (self->fd >= 0)
-    close (self->fd);
+    unlock_and_close (self->fd);
   g_free (self->path);
   g_free (self->provisional_path);
   free (self->replaced_path);
-  ZSTD_freeCCtx (self->compressor);
-  plb_buffer_clear (&self->compressed);
+  plb_packer_clear (&self->packer);
   plb_buffer_clear (&self->bytes);
   g_free (self);
-}
-
-static void
-compress (PlbWriter *self, PlbChunk *chunk)
-{
-  if (self->compressor == NULL)
-    self->compressor = ZSTD_createCCtx ();
-  plb_buffer_reset (&self->compressed);
-  if (self->compressor == NULL || plb_buffer_grow (&self->compressed, chunk->size) == NULL)
-    return;
-
-  gsize size = ZSTD_compressCCtx (self->compressor, self->compressed.data, chunk->size - 1, chunk->payload,
-                                  chunk->size, COMPRESSION_LEVEL);
-  if (ZSTD_isError (size))
-    return;
-  chunk->codec = PLB_CODEC_ZSTD;
-  chunk->raw_size = chunk->size;
-  chunk->size = (guint32) size;
-  chunk->payload = self->compressed.data;
 }
 
 gboolean
 plb_writer_add (PlbWriter *self, const PlbChunk *chunk, GError **error)
 {
-  PlbChunk stored = *chunk;
-
-  if (self->failure != 0)
-    return fail (self, self->failure, error);
-  if (chunk->codec == PLB_CODEC_NONE && chunk->size >= SMALLEST_TO_COMPRESS)
-    compress (self, &stored);
   plb_buffer_reset (&self->bytes);
-  plb_chunk_write (&self->bytes, &stored);
-  return write_bytes (self, error);
+  plb_packer_write (&self->packer, &self->bytes, chunk);
+  return plb_writer_add_bytes (self, &self->bytes, error);
+}
+
+int
+plb_writer_dup_fd (PlbWriter *self)
+{
+  return (fcntl (self->fd, F_GETFL) & O_ACCMODE) == O_RDWR ? fcntl (self->fd, F_DUPFD_CLOEXEC, 0) : -1;
 }
 
 gboolean
 plb_writer_keep (PlbWriter *self, GError **error)
 {
+  if (self->failure == 0)
+    self->failure = name_temporary (self);
   if (self->failure != 0)
     return fail (self, self->failure, error);
   if (self->provisional_path != NULL && self->replaced_path != NULL
@@ -244,8 +274,15 @@ plb_writer_close (PlbWriter *self, GError **error)
   if (self->failure == 0 && !is_in_place (self))
     self->failure = copy_back (self);
 
+  /* Otherwise a power cut could leave neither the old file nor the new. */
+  if (self->failure == 0 && self->provisional_path != NULL && self->replaced_path != NULL && fsync (fd) != 0
+      && errno != EINVAL)
+    self->failure = errno;
+  if (self->failure == 0)
+    self->failure = name_temporary (self);
+
   self->fd = -1;
-  if (close (fd) != 0 && errno != EINTR && self->failure == 0)
+  if (unlock_and_close (fd) != 0 && errno != EINTR && self->failure == 0)
     self->failure = errno;
   return self->failure == 0 || fail (self, self->failure, error);
 }

@@ -16,7 +16,11 @@ void plb_writer_free (PlbWriter *self);
 
 /* Compresses @chunk when that makes it smaller. After one failure, every call fails alike. */
 gboolean plb_writer_add (PlbWriter *self, const PlbChunk *chunk, GError **error);
-/* Makes the file last, in place of any that it overwrites. */
+/* The same for chunks that are already framed. */
+gboolean plb_writer_add_bytes (PlbWriter *self, const PlbBuffer *bytes, GError **error);
+/* Returns: (transfer full): a descriptor to read the file back; -1 for a pipe or a device */
+int plb_writer_dup_fd (PlbWriter *self);
+/* Makes the file last, in place of any that it overwrites. It may be open or closed. */
 gboolean plb_writer_keep (PlbWriter *self, GError **error);
 /* Closes the file, which is when some file systems first report a failed write. A file that was moved or
  * deleted meanwhile is written again under its name. */

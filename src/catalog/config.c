@@ -36,6 +36,8 @@ plb_config_copy (const PlbConfig *self)
   copy->folder = g_strdup (self->folder);
   copy->templates = g_strdupv (self->templates);
   copy->counters = g_strdupv (self->counters);
+  copy->derived = plb_definitions_new ();
+  plb_definitions_put_all (copy->derived, self->derived);
   return copy;
 }
 
@@ -53,6 +55,7 @@ plb_config_free (PlbConfig *self)
   g_free (self->folder);
   g_strfreev (self->templates);
   g_strfreev (self->counters);
+  g_clear_pointer (&self->derived, g_ptr_array_unref);
   g_free (self);
 }
 
@@ -71,8 +74,13 @@ find_problem (const PlbConfig *self)
     return g_strdup (_ ("The package's name is empty. Give one, such as com.example.game."));
   if (self->target == PLB_TARGET_PROCESS && self->pid <= 0)
     return g_strdup (_ ("A process id is a number from 1 up."));
+  if (self->attach && !(is_blank (self->activity) && is_blank (self->arguments)))
+    return g_strdup (
+        _ ("Attaching launches nothing, so it takes no activity and no arguments. Leave them out."));
   if (self->rate_hz > PLB_MAX_RATE_HZ)
     return g_strdup_printf (_ ("The rate must be from %d to %d Hz."), PLB_MIN_RATE_HZ, PLB_MAX_RATE_HZ);
+  if (self->sampling.rate_hz > PLB_MAX_SAMPLE_RATE_HZ)
+    return g_strdup_printf (_ ("The sample rate must be at most %d Hz."), PLB_MAX_SAMPLE_RATE_HZ);
   if (self->duration_ns < 0 || self->duration_ns > PLB_MAX_DURATION_NS)
     return g_strdup (_ ("The duration must be more than zero and at most a year."));
 
@@ -108,10 +116,20 @@ plb_config_to_json (const PlbConfig *self)
   plb_json_add_strings (builder, "environment", (const char *const *) self->environment);
   plb_json_add_string (builder, "folder", self->folder);
   plb_json_add_integer (builder, "pid", self->pid);
+  if (self->has_user)
+    plb_json_add_integer (builder, "user", self->user);
+  if (self->attach)
+    plb_json_add_boolean (builder, "attach", TRUE);
+  if (self->push)
+    plb_json_add_boolean (builder, "push", TRUE);
+  if (self->root)
+    plb_json_add_boolean (builder, "root", TRUE);
   plb_json_add_strings (builder, "templates", (const char *const *) self->templates);
   plb_json_add_strings (builder, "counters", (const char *const *) self->counters);
+  plb_definitions_write (self->derived, builder);
   plb_json_add_integer (builder, "rate_hz", self->rate_hz);
   plb_json_add_integer (builder, "duration_ns", self->duration_ns);
+  plb_sampling_write (&self->sampling, builder);
   json_builder_end_object (builder);
   return plb_json_finish (builder, FALSE);
 }
@@ -133,6 +151,14 @@ read_target (JsonObject *object, PlbTargetKind *out_target, GError **error)
   return FALSE;
 }
 
+static gboolean
+is_set (JsonObject *object, const char *name)
+{
+  JsonNode *node = json_object_get_member (object, name);
+
+  return node != NULL && json_node_get_value_type (node) == G_TYPE_BOOLEAN && json_node_get_boolean (node);
+}
+
 PlbConfig *
 plb_config_from_json (const char *json, GError **error)
 {
@@ -140,7 +166,9 @@ plb_config_from_json (const char *json, GError **error)
   g_autoptr (PlbConfig) self = plb_config_new ();
   gint64 pid = 0;
   gint64 rate_hz = 0;
+  gint64 user = -1;
 
+  self->derived = plb_definitions_new ();
   if (object == NULL || !read_target (object, &self->target, error)
       || !plb_json_get_string (object, "device", &self->device, error)
       || !plb_json_get_string (object, "package", &self->package, error)
@@ -150,12 +178,20 @@ plb_config_from_json (const char *json, GError **error)
       || !plb_json_get_strings (object, "environment", &self->environment, error)
       || !plb_json_get_string (object, "folder", &self->folder, error)
       || !plb_json_get_integer (object, "pid", 0, G_MAXINT, &pid, error)
+      || !plb_json_get_integer (object, "user", 0, G_MAXINT, &user, error)
       || !plb_json_get_strings (object, "templates", &self->templates, error)
       || !plb_json_get_strings (object, "counters", &self->counters, error)
+      || !plb_sampling_read (&self->sampling, object, error)
+      || !plb_definitions_read (self->derived, object, error)
       || !plb_json_get_integer (object, "rate_hz", 0, PLB_MAX_RATE_HZ, &rate_hz, error)
       || !plb_json_get_integer (object, "duration_ns", 0, PLB_MAX_DURATION_NS, &self->duration_ns, error))
     return NULL;
 
+  self->has_user = user >= 0;
+  self->user = (int) MAX (user, 0);
+  self->attach = is_set (object, "attach");
+  self->push = is_set (object, "push");
+  self->root = is_set (object, "root");
   self->pid = (int) pid;
   self->rate_hz = (guint) rate_hz;
   return g_steal_pointer (&self);
@@ -183,10 +219,16 @@ add_target (GString *line, const PlbConfig *self)
       break;
     case PLB_TARGET_PACKAGE:
       add_option (line, "--package", self->package);
+      if (self->has_user)
+        g_string_append_printf (line, " --user %d", self->user);
+      if (self->attach)
+        plb_append_word (line, "--attach");
       add_option (line, "--activity", self->activity);
       add_option (line, "--args", self->arguments);
       break;
     case PLB_TARGET_PROGRAM:
+      if (self->push)
+        plb_append_word (line, "--push");
       add_option (line, "--cwd", self->folder);
       for (GStrv setting = self->environment; setting != NULL && *setting != NULL; setting++)
         add_option (line, "--env", *setting);
@@ -208,11 +250,22 @@ plb_config_to_command (const PlbConfig *self)
   for (GStrv name = self->templates; name != NULL && *name != NULL; name++)
     add_option (line, "-t", *name);
   add_option (line, "-C", counters);
+  for (guint i = 0; self->derived != NULL && i < self->derived->len; i++)
+    {
+      g_autofree char *definition = plb_definition_to_option (self->derived->pdata[i]);
+
+      add_option (line, "--derive", definition);
+    }
   if (self->rate_hz != 0)
     g_string_append_printf (line, " --rate %u", self->rate_hz);
+  if (self->sampling.has_rate)
+    g_string_append_printf (line, " --sample-rate %u", self->sampling.rate_hz);
+  add_option (line, "--call-stacks", plb_call_stacks_to_name (self->sampling.call_stacks));
   if (self->duration_ns != 0)
     add_option (line, "--duration",
                 g_ascii_formatd (seconds, sizeof seconds, "%.15g", (double) self->duration_ns / 1e9));
+  if (self->root)
+    plb_append_word (line, "--root");
   add_target (line, self);
   return g_string_free (line, FALSE);
 }

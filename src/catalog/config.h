@@ -4,6 +4,8 @@
 
 #include <glib.h>
 
+#include "catalog/definition.h"
+#include "catalog/sampling.h"
 #include "format/records.h"
 
 #define PLB_MIN_RATE_HZ 1
@@ -28,17 +30,25 @@ typedef struct
   char *package;
   char *activity;  /* as typed; NULL for the launch activity */
   char *arguments; /* for `am start`, as typed */
+  gboolean attach; /* to the app as it runs, with no launch */
+  gboolean has_user;
+  int user; /* Android's; without one, the current */
   GStrv command;
   GStrv environment; /* NAME=VALUE */
   char *folder;
   int pid;
+  gboolean push; /* the command's first word is a file on this computer, to copy to the device */
+  gboolean root;
 
   /* With neither, the default template is used. */
   GStrv templates; /* names or files */
   GStrv counters;  /* ids or globs */
 
-  guint rate_hz;      /* 0: the templates' highest, else PLB_DEFAULT_RATE_HZ */
-  gint64 duration_ns; /* 0: no limit */
+  GPtrArray *derived; /* PlbDefinition, on top of the templates'; their inputs are recorded too */
+
+  guint rate_hz;        /* 0: the templates' highest, else PLB_DEFAULT_RATE_HZ */
+  gint64 duration_ns;   /* 0: no limit */
+  PlbSampling sampling; /* on top of the templates' */
 } PlbConfig;
 
 PlbConfig *plb_config_new (void);

@@ -104,6 +104,22 @@ plb_json_parse_object (const char *text, gsize size, GError **error)
   return NULL;
 }
 
+gboolean
+plb_json_check_keys (JsonObject *object, const char *const *keys, GError **error)
+{
+  g_autoptr (GList) members = json_object_get_members (object);
+
+  for (GList *member = members; member != NULL; member = member->next)
+    if (!g_strv_contains (keys, member->data))
+      {
+        g_autofree char *known = g_strjoinv (", ", (GStrv) keys);
+        g_autofree char *name = g_utf8_make_valid (member->data, -1);
+
+        return invalid (error, _ ("There is no key “%s”. The keys are: %s."), name, known);
+      }
+  return TRUE;
+}
+
 static JsonNode *
 find (JsonObject *object, const char *name)
 {

@@ -8,6 +8,9 @@
 /* Returns: (transfer full) (nullable): the document's one object */
 JsonObject *plb_json_parse_object (const char *text, gsize size, GError **error);
 
+/* Refuses a member that is not one of @keys. */
+gboolean plb_json_check_keys (JsonObject *object, const char *const *keys, GError **error);
+
 /* These leave their result alone when the member is absent or null. Results are (transfer full). */
 gboolean plb_json_get_string (JsonObject *object, const char *name, char **out_value, GError **error);
 gboolean plb_json_get_strings (JsonObject *object, const char *name, GStrv *out_value, GError **error);

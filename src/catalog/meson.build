@@ -3,7 +3,13 @@ catalog_deps = [format_dep, gio_dep, json_dep, math_dep]
 catalog_dep = declare_dependency(
   link_with: static_library('catalog',
     'config.c',
+    'decimal.c',
+    'definition.c',
+    'expression.c',
     'json.c',
+    'program.c',
+    'quantity.c',
+    'sampling.c',
     'template.c',
     'units.c',
     'words.c',

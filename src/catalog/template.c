@@ -9,13 +9,15 @@
 #include <glib/gstdio.h>
 
 #include "catalog/json.h"
+#include "catalog/program.h"
 #include "catalog/words.h"
 #include "data/templates-resources.h"
 
 #define RESOURCE_FOLDER "/org/plumbline/Plumbline/templates/"
 #define SUFFIX ".json"
 
-static const char *const known_keys[] = { "title", "description", "counters", "rate_hz", NULL };
+static const char *const known_keys[]
+    = { "title", "description", "counters", "derived", "rate_hz", "sample_rate_hz", "call_stacks", NULL };
 
 void
 plb_template_free (PlbTemplate *self)
@@ -26,6 +28,7 @@ plb_template_free (PlbTemplate *self)
   g_free (self->title);
   g_free (self->description);
   g_strfreev (self->counters);
+  g_clear_pointer (&self->derived, g_ptr_array_unref);
   g_free (self->path);
   g_free (self);
 }
@@ -44,22 +47,14 @@ dup_user_path (const char *name)
   return g_strconcat (folder, "/", name, SUFFIX, NULL);
 }
 
-static gboolean
-check_keys (JsonObject *object, GError **error)
+static void
+settle_sampling (PlbTemplate *self)
 {
-  g_autoptr (GList) keys = json_object_get_members (object);
+  g_auto (GStrv) written = self->counters;
 
-  for (GList *key = keys; key != NULL; key = key->next)
-    if (!g_strv_contains (known_keys, key->data))
-      {
-        g_autofree char *known = g_strjoinv (", ", (GStrv) known_keys);
-        g_autofree char *name = g_utf8_make_valid (key->data, -1);
-
-        g_set_error (error, PLB_CONFIG_ERROR, PLB_CONFIG_ERROR_INVALID,
-                     _ ("A template has no “%s”. Its keys are: %s."), name, known);
-        return FALSE;
-      }
-  return TRUE;
+  self->sampling.rate_hz = plb_sampling_get_rate (&self->sampling, (const char *const *) written);
+  self->sampling.has_rate = self->sampling.rate_hz > 0;
+  self->counters = plb_sampling_switch ((const char *const *) written, self->sampling.has_rate);
 }
 
 static PlbTemplate *
@@ -74,22 +69,27 @@ parse (const char *file_name, const char *text, gsize size, GError **error)
     self->name[strlen (self->name) - strlen (SUFFIX)] = '\0';
   self->title = g_strdup (self->name);
   self->description = g_strdup ("");
+  self->counters = g_new0 (char *, 1);
+  self->derived = plb_definitions_new ();
 
-  if (object == NULL || !check_keys (object, error)
+  if (object == NULL || !plb_json_check_keys (object, known_keys, error)
       || !plb_json_get_string (object, "title", &self->title, error)
       || !plb_json_get_string (object, "description", &self->description, error)
       || !plb_json_get_strings (object, "counters", &self->counters, error)
-      || !plb_json_get_integer (object, "rate_hz", PLB_MIN_RATE_HZ, PLB_MAX_RATE_HZ, &rate_hz, error))
+      || !plb_json_get_integer (object, "rate_hz", PLB_MIN_RATE_HZ, PLB_MAX_RATE_HZ, &rate_hz, error)
+      || !plb_sampling_read (&self->sampling, object, error)
+      || !plb_definitions_read (self->derived, object, error) || !plb_programs_check (self->derived, error))
     return NULL;
 
-  if (self->counters == NULL || self->counters[0] == NULL)
+  for (GStrv counter = self->counters; *counter != NULL; counter++)
+    g_strstrip (*counter);
+  settle_sampling (self);
+  if (self->counters[0] == NULL && self->derived->len == 0)
     {
       g_set_error_literal (error, PLB_CONFIG_ERROR, PLB_CONFIG_ERROR_INVALID,
                            _ ("It lists no counters. Add some, such as \"counters\": [\"cpu.usage\"]."));
       return NULL;
     }
-  for (GStrv counter = self->counters; *counter != NULL; counter++)
-    g_strstrip (*counter);
   self->rate_hz = (guint) rate_hz;
   return g_steal_pointer (&self);
 }
@@ -115,6 +115,11 @@ load_built_in (const char *file_name)
     {
       translate (&self->title);
       translate (&self->description);
+    }
+  for (guint i = 0; self != NULL && i < self->derived->len; i++)
+    {
+      translate (&((PlbDefinition *) self->derived->pdata[i])->title);
+      translate (&((PlbDefinition *) self->derived->pdata[i])->description);
     }
   return self;
 }
@@ -235,8 +240,8 @@ plb_template_path_for_title (const char *title)
 }
 
 gboolean
-plb_template_save (const char *path, const char *title, const char *const *counters, gboolean replace,
-                   GError **error)
+plb_template_save (const char *path, const char *title, const char *const *counters, const GPtrArray *derived,
+                   const PlbSampling *sampling, gboolean replace, GError **error)
 {
   g_autoptr (JsonBuilder) builder = json_builder_new ();
   g_autofree char *folder = g_path_get_dirname (path);
@@ -251,6 +256,9 @@ plb_template_save (const char *path, const char *title, const char *const *count
   json_builder_begin_object (builder);
   plb_json_add_string (builder, "title", title);
   plb_json_add_strings (builder, "counters", counters);
+  if (sampling != NULL && g_strv_contains (counters, PLB_SAMPLES_ID))
+    plb_sampling_write (sampling, builder);
+  plb_definitions_write (derived, builder);
   json_builder_end_object (builder);
 
   g_autofree char *json = plb_json_finish (builder, TRUE);
@@ -262,10 +270,16 @@ plb_template_save (const char *path, const char *title, const char *const *count
 }
 
 gboolean
-plb_counter_matches (const char *pattern, const char *id)
+plb_offer_matches (const char *pattern, const char *id)
 {
   gsize length = strlen (id);
 
+  if (g_str_equal (id, PLB_SAMPLES_ID))
+    return g_str_equal (pattern, id);
+  /* All of Android's categories at once would slow the whole device. */
+  if (g_str_has_prefix (id, PLB_ATRACE_PREFIX) && !g_str_equal (id, PLB_ATRACE_APP_ID)
+      && !g_str_has_prefix (pattern, PLB_ATRACE_PREFIX))
+    return FALSE;
   if (strncmp (pattern, id, length) == 0 && pattern[length] == '[')
     {
       gsize n_digits = strspn (pattern + length + 1, "0123456789");
@@ -274,4 +288,24 @@ plb_counter_matches (const char *pattern, const char *id)
         return TRUE;
     }
   return fnmatch (pattern, id, 0) == 0;
+}
+
+gboolean
+plb_counter_matches (const char *pattern, const char *id)
+{
+  /* Each is how an id begins, and how the ids of its tracks do. */
+  static const char *const sources[][2] = {
+    { PLB_ATRACE_PREFIX, "thread.slices" },
+    { PLB_ATRACE_PREFIX, "process.async." },
+    { PLB_ATRACE_PREFIX, "process.counter." },
+    { PLB_FRAMES_ID, "frame." },
+    { PLB_RAILS_ID, "power.rail" },
+    { PLB_GPU_COUNTERS_ID, "gpu.counter." },
+    { PLB_GPU_STAGES_ID, "gpu.stage" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (sources); i++)
+    if (g_str_has_prefix (pattern, sources[i][0]) && g_str_has_prefix (id, sources[i][1]))
+      return TRUE;
+  return plb_offer_matches (pattern, id);
 }

@@ -5,14 +5,24 @@
 
 #include "catalog/config.h"
 
+/* What Android's system trace offers. With an ending other than "app", the first is a category of markers. */
+#define PLB_ATRACE_PREFIX "atrace."
+#define PLB_ATRACE_APP_ID PLB_ATRACE_PREFIX "app"
+#define PLB_FRAMES_ID "frame.timeline"
+#define PLB_RAILS_ID "power.rails"
+#define PLB_GPU_COUNTERS_ID "gpu.counters"
+#define PLB_GPU_STAGES_ID "gpu.stages"
+
 typedef struct
 {
   char *name; /* its file's name, less ".json" */
   char *title;
   char *description;
-  GStrv counters; /* ids or globs, in the order of the charts */
-  guint rate_hz;  /* 0 when it does not say */
-  char *path;     /* NULL when built in */
+  GStrv counters;       /* ids or globs, in the order of the charts */
+  GPtrArray *derived;   /* PlbDefinition; never NULL */
+  guint rate_hz;        /* 0 when it does not say */
+  PlbSampling sampling; /* its rate is above 0 exactly when `counters` has PLB_SAMPLES_ID */
+  char *path;           /* NULL when built in */
 } PlbTemplate;
 
 void plb_template_free (PlbTemplate *self);
@@ -27,11 +37,19 @@ PlbTemplate *plb_template_load (const char *name_or_path, GError **error);
 
 /* Returns: (transfer full): the file in the user's folder where a template called @title belongs */
 char *plb_template_path_for_title (const char *title);
-/* Writes a template, making its folder. Fails with G_FILE_ERROR_EXIST if there is one, unless @replace. */
+/* Writes a template, making its folder. Fails with G_FILE_ERROR_EXIST if there is one, unless @replace.
+ * @derived: (nullable) (element-type PlbDefinition)
+ * @sampling: (nullable): written only if @counters has PLB_SAMPLES_ID */
 gboolean plb_template_save (const char *path, const char *title, const char *const *counters,
-                            gboolean replace, GError **error);
+                            const GPtrArray *derived, const PlbSampling *sampling, gboolean replace,
+                            GError **error);
 
-/* Whether @pattern selects the counter @id. It is an id, a glob, or the id of one of the counter's tracks. */
+/* Whether @pattern selects the counter @id of a device. It is an id, a glob, or the id of one of the
+ * counter's tracks. No glob selects PLB_SAMPLES_ID, since sampling slows the target, and only one that begins
+ * with PLB_ATRACE_PREFIX selects a category. */
+gboolean plb_offer_matches (const char *pattern, const char *id);
+/* The same for a counter in a capture, where an id of the system trace also selects the tracks that it makes.
+ */
 gboolean plb_counter_matches (const char *pattern, const char *id);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlbTemplate, plb_template_free)

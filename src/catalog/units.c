@@ -49,6 +49,10 @@ plb_scale_for (const char *unit, gboolean per_second, double magnitude)
   const char *base = unit != NULL ? unit : "";
   PlbScale scale = { 0 };
 
+  /* Gauges that are rates already, as GPU counters are. */
+  if (!per_second && (g_str_equal (base, "bytes/s") || g_str_equal (base, "/s")))
+    return plb_scale_for (*base == 'b' ? "bytes" : "", TRUE, magnitude);
+
   if (g_str_equal (base, "ns") && per_second)
     {
       scale.divisor = 1e7;
@@ -79,13 +83,17 @@ plb_scale_format (const PlbScale *scale, double value)
   double number = value / scale->divisor;
   double size = fabs (number);
   int decimals = size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.9995 || size < 0.0005 ? 2 : 3;
+  const char *space = *scale->suffix != '\0' ? " " : "";
+
+  /* Ratios and imported values can lie beyond every prefix, and must not read as 0.00 or fill the line. */
+  if (size >= 1e15 || (scale->divisor == 1 && size > 0 && size < 0.01))
+    return g_strdup_printf ("%.3g%s%s", number, space, scale->suffix);
 
   /* Whole threads, bytes and nanoseconds have no fraction to show. */
   if (number == 0
       || (scale->divisor == 1 && number == floor (number) && strpbrk (scale->suffix, "%°VAW") == NULL))
     decimals = 0;
-  return g_strdup_printf ("%.*f%s%s", decimals, number + 0.0, *scale->suffix != '\0' ? " " : "",
-                          scale->suffix);
+  return g_strdup_printf ("%.*f%s%s", decimals, number + 0.0, space, scale->suffix);
 }
 
 char *

@@ -72,7 +72,8 @@ measure_distance (const char *a, const char *b)
 const char *
 plb_find_closest (const char *typed, const char *const *words)
 {
-  gsize limit = 2 + strlen (typed) / 5;
+  /* Two changes turn any short word into another. */
+  gsize limit = strlen (typed) < 4 ? strlen (typed) / 2 : 2 + strlen (typed) / 5;
   const char *closest = NULL;
 
   for (; *words != NULL; words++)

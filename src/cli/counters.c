@@ -4,8 +4,7 @@
 
 #include "cli/cli.h"
 #include "cli/grid.h"
-#include "device/monitor.h"
-#include "device/queries.h"
+#include "record/trace/offers.h"
 
 static void
 print_json (GPtrArray *offers)
@@ -62,8 +61,8 @@ plb_cli_counters (int argc, char **argv)
                       &error))
     return plb_cli_fail (error);
 
-  g_autoptr (PlbDevice) device = plb_devices_find (id, NULL, &error);
-  g_autoptr (GPtrArray) offers = device != NULL ? plb_device_list_counters (device, NULL, &error) : NULL;
+  g_autoptr (PlbDevice) device = plb_cli_find_device (id, NULL, &error);
+  g_autoptr (GPtrArray) offers = device != NULL ? plb_offers_list (device, NULL, &error) : NULL;
   if (offers == NULL)
     return plb_cli_fail (error);
 

@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 #include "cli/grid.h"
-#include "device/monitor.h"
+#include "device/saved.h"
 
 static void
 print_json (GPtrArray *devices)
@@ -52,13 +52,33 @@ int
 plb_cli_devices (int argc, char **argv)
 {
   gboolean json = FALSE;
-  const GOptionEntry entries[] = { PLB_JSON_OPTION (&json), G_OPTION_ENTRY_NULL };
+  g_autofree char *added = NULL;
+  g_autofree char *forgotten = NULL;
+  const GOptionEntry entries[] = {
+    PLB_JSON_OPTION (&json),
+    { "add", 0, 0, G_OPTION_ARG_FILENAME, &added,
+      N_ ("Try and remember adb:HOST:PORT, server:HOST:PORT, ssh:USER@HOST or tcp:HOST:PORT"),
+      N_ ("DEVICE") },
+    { "forget", 0, 0, G_OPTION_ARG_FILENAME, &forgotten, N_ ("Take one that was added off the list"),
+      N_ ("DEVICE") },
+    G_OPTION_ENTRY_NULL,
+  };
   g_autoptr (GError) error = NULL;
   g_autofree char *adb_problem = NULL;
 
-  if (!plb_cli_parse (&argc, &argv, PLB_OPERANDS_NONE, entries, _ ("Lists adb's devices, and this computer."),
-                      &error))
+  if (!plb_cli_parse (&argc, &argv, PLB_OPERANDS_NONE, entries,
+                      _ ("Lists the attached devices, the added ones, and this computer."), &error))
     return plb_cli_fail (error);
+  if (forgotten != NULL && !plb_saved_forget (forgotten, &error))
+    return plb_cli_fail (error);
+
+  g_autofree char *id = added != NULL ? plb_saved_add (added, &plb_cli_reach, NULL, &error) : NULL;
+  if (error != NULL)
+    return plb_cli_fail (error);
+  if (id != NULL)
+    plb_cli_tell (_ ("Added %s."), id);
+  if ((added != NULL || forgotten != NULL) && !json)
+    return PLB_EXIT_DONE;
 
   g_autoptr (GPtrArray) devices = plb_devices_list (&adb_problem, NULL);
   (json ? print_json : print_text) (devices);

@@ -2,12 +2,9 @@
 
 #include <stdio.h>
 
-#include "capture/feed.h"
+#include "analysis/derived.h"
 #include "catalog/units.h"
 #include "cli/cli.h"
-
-/* Longer than the slowest counter's period, so that none of its points is freed before it is printed. */
-#define KEPT_NS (G_GINT64_CONSTANT (3) * 1000000000)
 
 struct PlbFollower
 {
@@ -16,7 +13,6 @@ struct PlbFollower
   guint n_warnings;
   guint64 n_lines;
   GArray *printed_ns; /* gint64 for each track: up to when */
-  gint64 forgotten_ns;
 };
 
 PlbFollower *
@@ -59,6 +55,8 @@ print_output (PlbFollower *self)
 static void
 print_values (PlbFollower *self)
 {
+  plb_derived_sync (self->capture);
+
   g_autoptr (GPtrArray) tracks = plb_capture_dup_tracks (self->capture);
 
   g_array_set_size (self->printed_ns, tracks->len);
@@ -83,16 +81,10 @@ print_values (PlbFollower *self)
 gboolean
 plb_follower_catch_up (PlbFollower *self)
 {
-  gint64 needed_ns = plb_capture_get_info (self->capture).duration_ns - KEPT_NS;
-
   self->n_warnings = plb_cli_tell_warnings (self->capture, self->n_warnings);
   print_output (self);
   if (self->live)
     print_values (self);
-
-  if (needed_ns > self->forgotten_ns + KEPT_NS)
-    self->forgotten_ns = needed_ns;
-  plb_capture_forget (self->capture, self->forgotten_ns, self->n_lines);
 
   /* The result is the file, so losing these lines is no failure. */
   gboolean is_heard = fflush (stdout) == 0 && !ferror (stdout);

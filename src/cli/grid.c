@@ -9,7 +9,9 @@ struct PlbGrid
   char *alignments;
   guint n_columns;
   int *widths;
-  GPtrArray *cells;
+  guint n_cells;
+  GString *cells; /* each ends with a NUL */
+  GString *line;
 };
 
 PlbGrid *
@@ -20,7 +22,8 @@ plb_grid_new (const char *alignments)
   self->alignments = g_strdup (alignments);
   self->n_columns = (guint) strlen (alignments);
   self->widths = g_new0 (int, self->n_columns);
-  self->cells = g_ptr_array_new_with_free_func (g_free);
+  self->cells = g_string_new (NULL);
+  self->line = g_string_new (NULL);
   return self;
 }
 
@@ -29,7 +32,8 @@ plb_grid_free (PlbGrid *self)
 {
   g_free (self->alignments);
   g_free (self->widths);
-  g_ptr_array_unref (self->cells);
+  g_string_free (self->cells, TRUE);
+  g_string_free (self->line, TRUE);
   g_free (self);
 }
 
@@ -38,11 +42,14 @@ measure (const char *text)
 {
   int width = 0;
 
+  if (plb_cli_is_plain (text))
+    return (int) strlen (text);
+
   for (; *text != '\0'; text = g_utf8_next_char (text))
     {
       gunichar c = g_utf8_get_char (text);
 
-      width += g_unichar_iszerowidth (c) ? 0 : g_unichar_iswide (c) ? 2 : 1;
+      width += c < 0x80 ? 1 : g_unichar_iszerowidth (c) ? 0 : g_unichar_iswide (c) ? 2 : 1;
     }
   return width;
 }
@@ -50,11 +57,12 @@ measure (const char *text)
 void
 plb_grid_add (PlbGrid *self, const char *text)
 {
-  int *width = &self->widths[self->cells->len % self->n_columns];
-  char *safe = plb_cli_defuse (text != NULL ? text : "", FALSE);
+  int *width = &self->widths[self->n_cells++ % self->n_columns];
+  g_autofree char *defused = text == NULL || plb_cli_is_plain (text) ? NULL : plb_cli_defuse (text, FALSE);
+  const char *safe = defused != NULL ? defused : text != NULL ? text : "";
 
   *width = MAX (*width, measure (safe));
-  g_ptr_array_add (self->cells, safe);
+  g_string_append_len (self->cells, safe, (gssize) strlen (safe) + 1);
 }
 
 void
@@ -72,25 +80,32 @@ void
 plb_grid_print (PlbGrid *self)
 {
   int pending = 0; /* spaces, written only when text follows */
+  const char *text = self->cells->str;
 
-  for (guint i = 0; i < self->cells->len; i++)
+  for (guint i = 0; i < self->n_cells; i++, text += strlen (text) + 1)
     {
-      const char *text = self->cells->pdata[i];
       guint column = i % self->n_columns;
       int padding = self->widths[column] - measure (text);
       gboolean is_right = self->alignments[column] == 'r';
 
       pending += is_right ? padding : 0;
-      if (*text != '\0')
-        {
-          printf ("%*s%s", pending, "", text);
-          pending = 0;
-        }
+      for (; *text != '\0' && pending > 0; pending--)
+        g_string_append_c (self->line, ' ');
+      g_string_append (self->line, text);
       pending += 2 + (is_right ? 0 : padding);
       if (column == self->n_columns - 1)
         {
-          putchar ('\n');
+          puts (self->line->str);
+          g_string_truncate (self->line, 0);
           pending = 0;
         }
     }
+  plb_grid_forget (self);
+}
+
+void
+plb_grid_forget (PlbGrid *self)
+{
+  self->n_cells = 0;
+  g_string_truncate (self->cells, 0);
 }

@@ -17,13 +17,19 @@ static const struct
   const char *summary;
 } commands[] = {
   { "devices", plb_cli_devices, N_ ("List the devices that can be profiled") },
+  { "pair", plb_cli_pair, N_ ("Pair with a device for wireless debugging") },
+  { "install-agent", plb_cli_install_agent, N_ ("Put the agent on a device, and start it as a server") },
   { "apps", plb_cli_apps, N_ ("List an Android device's applications") },
   { "counters", plb_cli_counters, N_ ("List what a device can measure") },
   { "templates", plb_cli_templates, N_ ("List the ready-made sets of counters") },
   { "record", plb_cli_record, N_ ("Record a capture") },
   { "collect", plb_cli_record, N_ ("The same as record") },
+  { "fetch", plb_cli_fetch, N_ ("List the captures left on a device, or copy one here") },
   { "info", plb_cli_info, N_ ("Describe a capture") },
+  { "symbols", plb_cli_symbols, N_ ("Add symbols to a capture, and list its images") },
   { "report", plb_cli_report, N_ ("Print a table from a capture") },
+  { "export", plb_cli_export, N_ ("Write a capture in another tool's format, or as a picture") },
+  { "import", plb_cli_import, N_ ("Make a capture of another tool's trace, or of CSV") },
 };
 
 static void
@@ -31,7 +37,7 @@ print_usage (FILE *stream)
 {
   fprintf (stream, "%s\n\n", _ ("Usage: plumbline-cli COMMAND [OPTION...]"));
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-11s%s\n", commands[i].name, _ (commands[i].summary));
+    fprintf (stream, "  %-15s%s\n", commands[i].name, _ (commands[i].summary));
   fprintf (stream, "\n%s\n", _ ("\"plumbline-cli COMMAND --help\" lists a command's options. To begin:"));
   fputs ("  plumbline-cli record -o first.plumb -- ls -R /usr/include\n"
          "  plumbline-cli report first.plumb\n",

@@ -2,13 +2,20 @@
 #pragma once
 
 #include "catalog/config.h"
+#include "device/device.h"
 
 typedef struct
 {
   PlbConfig *config;
-  char *path; /* absolute, and never a folder */
+  PlbDevice *device; /* nullable: one that had to be asked for the target */
+  char *path;        /* absolute, and never a folder */
+  gboolean is_path_made_up;
   gboolean force;
   gboolean live;
+  GStrv symbol_paths; /* nullable */
+  gboolean no_download;
+  gboolean dry_run;
+  gboolean json;
 } PlbRecordOptions;
 
 /* Fills a zeroed struct, which must be cleared even after a failure. */

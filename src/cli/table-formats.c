@@ -3,9 +3,9 @@
 #include "cli/table-formats.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
 #include <stdio.h>
 
+#include "analysis/table-csv.h"
 #include "cli/cli.h"
 #include "cli/grid.h"
 
@@ -21,117 +21,129 @@ is_for_people (PlbTable *table, guint column)
   return plb_table_get_column (table, column)->title != NULL;
 }
 
-/* On a terminal, ids serve better than titles: they are what the other commands take. */
+/* On a terminal, ids serve better than titles: they are what the other commands take.
+ * @cells: (nullable): NULL for the row of titles */
 static char *
-format_for_terminal (PlbTable *table, guint row, guint column)
+format_for_terminal (PlbTable *table, const PlbCell *cells, guint column)
 {
-  const PlbCell *cell = plb_table_get_cell (table, row, column);
+  if (cells == NULL)
+    return g_strdup (_ (plb_table_get_column (table, column)->title));
+  if (cells[column].is_set && is_text (table, column) && !plb_table_get_column (table, column)->is_long)
+    return g_strdup (cells[column].text);
+  return plb_cell_format (&cells[column], plb_table_get_column (table, column)->type);
+}
 
-  return cell->is_set && is_text (table, column) ? g_strdup (cell->text)
-                                                 : plb_table_format_cell (table, row, column);
+/* Returns: (transfer full) (element-type guint) */
+static GArray *
+order_for_people (PlbTable *table)
+{
+  GArray *columns = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  for (gboolean is_long = FALSE; is_long <= TRUE; is_long++)
+    for (guint column = 0; column < plb_table_get_n_columns (table); column++)
+      if (is_for_people (table, column) && plb_table_get_column (table, column)->is_long == is_long)
+        g_array_append_val (columns, column);
+  return columns;
+}
+
+static void
+fill_grid (PlbGrid *grid, PlbTable *table, const GArray *columns, void (*after_row) (PlbGrid *grid))
+{
+  g_auto (PlbTableIter) iter = plb_table_iterate (table, NULL, NULL);
+  const PlbCell *cells = NULL;
+
+  do
+    {
+      for (guint i = 0; i < columns->len; i++)
+        {
+          guint column = g_array_index (columns, guint, i);
+          g_autofree char *text = format_for_terminal (table, cells, column);
+
+          plb_grid_add (grid, text);
+        }
+      after_row (grid);
+    }
+  while ((cells = plb_table_iter_next (&iter)) != NULL);
 }
 
 static void
 print_text (PlbTable *table, const char *title)
 {
   g_autoptr (GString) alignments = g_string_new (NULL);
+  g_autoptr (GArray) columns = order_for_people (table);
 
-  for (guint column = 0; column < plb_table_get_n_columns (table); column++)
-    if (is_for_people (table, column))
-      g_string_append_c (alignments, is_text (table, column) ? 'l' : 'r');
+  for (guint i = 0; i < columns->len; i++)
+    g_string_append_c (alignments, is_text (table, g_array_index (columns, guint, i)) ? 'l' : 'r');
 
   g_autoptr (PlbGrid) grid = plb_grid_new (alignments->str);
-  for (guint line = 0; line <= plb_table_get_n_rows (table); line++)
-    for (guint column = 0; column < plb_table_get_n_columns (table); column++)
-      if (is_for_people (table, column))
-        {
-          g_autofree char *text = line > 0 ? format_for_terminal (table, line - 1, column) : NULL;
-
-          plb_grid_add (grid, line > 0 ? text : _ (plb_table_get_column (table, column)->title));
-        }
-  plb_grid_print (grid);
-}
-
-/* Prints the same digits for CSV and JSON, in every locale. Returns: FALSE if the cell has no number */
-static gboolean
-print_number (PlbTable *table, guint row, guint column)
-{
-  const PlbCell *cell = plb_table_get_cell (table, row, column);
-  char digits[G_ASCII_DTOSTR_BUF_SIZE];
-
-  if (plb_table_get_column (table, column)->type == PLB_COLUMN_INTEGER)
-    printf ("%" G_GINT64_FORMAT, cell->integer);
-  else if (!isfinite (cell->real))
-    return FALSE;
-  else if (g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, "%.15g", cell->real), NULL) == cell->real)
-    fputs (digits, stdout);
-  else
-    fputs (g_ascii_dtostr (digits, sizeof digits, cell->real), stdout);
-  return TRUE;
+  fill_grid (grid, table, columns, plb_grid_forget);
+  fill_grid (grid, table, columns, plb_grid_print);
 }
 
 static void
-print_csv_text (const char *text)
+print_and_empty (GString *text)
 {
-  g_autoptr (GString) field = g_string_new (text);
-
-  /* A spreadsheet would run these as a formula. */
-  if (*text != '\0' && strchr ("=+-@\t\r", *text) != NULL)
-    g_string_prepend_c (field, '\'');
-  g_string_replace (field, "\"", "\"\"", 0);
-  printf (strpbrk (text, ",;\"\t\r\n") != NULL ? "\"%s\"" : "%s", field->str);
+  fputs (text->str, stdout);
+  g_string_truncate (text, 0);
 }
 
 static void
 print_csv (PlbTable *table, const char *title)
 {
-  guint n_columns = plb_table_get_n_columns (table);
+  g_auto (PlbTableIter) iter = plb_table_iterate (table, NULL, NULL);
+  g_autoptr (GString) line = g_string_new (NULL);
+  const PlbCell *cells;
 
-  for (guint line = 0; line <= plb_table_get_n_rows (table); line++)
-    for (guint column = 0; column < n_columns; column++)
-      {
-        const PlbCell *cell = line > 0 ? plb_table_get_cell (table, line - 1, column) : NULL;
+  plb_table_append_csv_header (table, line);
+  print_and_empty (line);
+  while ((cells = plb_table_iter_next (&iter)) != NULL)
+    {
+      plb_table_append_csv_row (table, cells, line);
+      print_and_empty (line);
+    }
+}
 
-        if (cell == NULL)
-          fputs (plb_table_get_column (table, column)->key, stdout);
-        else if (cell->is_set && is_text (table, column))
-          print_csv_text (cell->text);
-        else if (cell->is_set)
-          print_number (table, line - 1, column);
-        putchar (column + 1 < n_columns ? ',' : '\n');
-      }
+/* Most text is, and json-glib would build a generator for each piece. */
+static gboolean
+is_plain_json (const char *text)
+{
+  return plb_cli_is_plain (text) && strpbrk (text, "\"\\") == NULL;
 }
 
 static void
-print_json_cell (PlbTable *table, guint row, guint column)
+append_json_cell (GString *line, const PlbColumn *column, const PlbCell *cell)
 {
-  const PlbCell *cell = plb_table_get_cell (table, row, column);
-
-  printf ("\"%s\": ", plb_table_get_column (table, column)->key);
-  if (cell->is_set && is_text (table, column))
+  g_string_append (g_string_append (g_string_append_c (line, '"'), column->key), "\": ");
+  if (cell->is_set && column->type == PLB_COLUMN_TEXT && is_plain_json (cell->text))
+    g_string_append_c (g_string_append (g_string_append_c (line, '"'), cell->text), '"');
+  else if (cell->is_set && column->type == PLB_COLUMN_TEXT)
     {
       g_autofree char *string = plb_json_quote (cell->text);
 
-      fputs (string, stdout);
+      g_string_append (line, string);
     }
-  else if (!cell->is_set || !print_number (table, row, column))
-    fputs ("null", stdout);
+  else if (!plb_cell_append_number (cell, column->type, line))
+    g_string_append (line, "null");
 }
 
 /* Row by row, since a tree of nodes would take many times the table's memory. */
 static void
 print_json (PlbTable *table, const char *title)
 {
+  g_auto (PlbTableIter) iter = plb_table_iterate (table, NULL, NULL);
+  g_autoptr (GString) line = g_string_new (NULL);
+  const PlbCell *cells;
+
   putchar ('[');
-  for (guint row = 0; row < plb_table_get_n_rows (table); row++)
+  for (guint row = 0; (cells = plb_table_iter_next (&iter)) != NULL; row++)
     {
-      fputs (row > 0 ? ",\n  {" : "\n  {", stdout);
+      g_string_append (line, row > 0 ? ",\n  {" : "\n  {");
       for (guint column = 0; column < plb_table_get_n_columns (table); column++)
         {
-          fputs (column > 0 ? ", " : "", stdout);
-          print_json_cell (table, row, column);
+          g_string_append (line, column > 0 ? ", " : "");
+          append_json_cell (line, plb_table_get_column (table, column), &cells[column]);
         }
-      putchar ('}');
+      print_and_empty (g_string_append_c (line, '}'));
     }
   puts (plb_table_get_n_rows (table) > 0 ? "\n]" : "]");
 }
@@ -139,15 +151,20 @@ print_json (PlbTable *table, const char *title)
 static void
 print_element (const char *name, const char *attributes, const char *text)
 {
-  g_autofree char *safe = plb_cli_defuse (text, TRUE);
-  g_autofree char *escaped = g_markup_escape_text (safe, -1);
+  gboolean is_plain = plb_cli_is_plain (text) && strpbrk (text, "&<>'\"") == NULL;
+  g_autofree char *safe = is_plain ? NULL : plb_cli_defuse (text, TRUE);
+  g_autofree char *escaped = is_plain ? NULL : g_markup_escape_text (safe, -1);
 
-  printf ("<%s%s>%s</%s>", name, attributes, escaped, name);
+  printf ("<%s%s>%s</%s>", name, attributes, is_plain ? text : escaped, name);
 }
 
 static void
 print_html (PlbTable *table, const char *title)
 {
+  g_auto (PlbTableIter) iter = plb_table_iterate (table, NULL, NULL);
+  g_autoptr (GArray) columns = order_for_people (table);
+  const PlbCell *cells = NULL;
+
   puts ("<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<meta name=\"color-scheme\" content=\"light dark\">");
   print_element ("title", "", title);
   puts ("\n<style>\n"
@@ -159,19 +176,20 @@ print_html (PlbTable *table, const char *title)
         "</style>");
   print_element ("h1", "", title);
   puts ("\n<table>");
-  for (guint line = 0; line <= plb_table_get_n_rows (table); line++)
+  do
     {
       fputs ("<tr>", stdout);
-      for (guint column = 0; column < plb_table_get_n_columns (table); column++)
-        if (is_for_people (table, column))
-          {
-            g_autofree char *text = line > 0 ? format_for_terminal (table, line - 1, column) : NULL;
+      for (guint i = 0; i < columns->len; i++)
+        {
+          guint column = g_array_index (columns, guint, i);
+          g_autofree char *text = format_for_terminal (table, cells, column);
 
-            print_element (line > 0 ? "td" : "th", is_text (table, column) ? "" : " class=\"number\"",
-                           line > 0 ? text : _ (plb_table_get_column (table, column)->title));
-          }
+          print_element (cells != NULL ? "td" : "th", is_text (table, column) ? "" : " class=\"number\"",
+                         text);
+        }
       puts ("</tr>");
     }
+  while ((cells = plb_table_iter_next (&iter)) != NULL);
   puts ("</table>");
 }
 

@@ -5,8 +5,7 @@
 #include "catalog/template.h"
 #include "cli/cli.h"
 #include "cli/grid.h"
-#include "device/monitor.h"
-#include "device/queries.h"
+#include "record/trace/offers.h"
 
 /* Returns: (transfer full): the ids of the template's counters that the device can record */
 static GStrv
@@ -19,7 +18,7 @@ find_available (const PlbTemplate *template, GPtrArray *offers)
       const PlbCounterOffer *offer = offers->pdata[i];
       GStrv pattern = template->counters;
 
-      while (*pattern != NULL && !plb_counter_matches (*pattern, offer->id))
+      while (*pattern != NULL && !plb_offer_matches (*pattern, offer->id))
         pattern++;
       if (*pattern != NULL && offer->available)
         g_strv_builder_add (ids, offer->id);
@@ -43,6 +42,8 @@ print_json (GPtrArray *templates, GPtrArray *offers)
       plb_json_add_string (builder, "title", template->title);
       plb_json_add_string (builder, "description", template->description);
       plb_json_add_strings (builder, "counters", (const char *const *) template->counters);
+      plb_definitions_write (template->derived, builder);
+      plb_sampling_write (&template->sampling, builder);
       plb_json_add_strings (builder, "available_counters", (const char *const *) available);
       plb_json_add_string (builder, "path", template->path);
       json_builder_end_object (builder);
@@ -84,9 +85,9 @@ plb_cli_templates (int argc, char **argv)
 
   if (id != NULL)
     {
-      g_autoptr (PlbDevice) device = plb_devices_find (id, NULL, &error);
+      g_autoptr (PlbDevice) device = plb_cli_find_device (id, NULL, &error);
 
-      if (device == NULL || (offers = plb_device_list_counters (device, NULL, &error)) == NULL)
+      if (device == NULL || (offers = plb_offers_list (device, NULL, &error)) == NULL)
         return plb_cli_fail (error);
     }
 

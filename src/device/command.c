@@ -11,13 +11,19 @@ PlbOutput *
 plb_device_run (PlbDevice *device, const char *const *argv, int timeout_s, GCancellable *cancellable,
                 GError **error)
 {
-  gint64 deadline = g_get_monotonic_time () + timeout_s * G_TIME_SPAN_SECOND;
   g_autoptr (PlbPipe) pipe = plb_device_spawn (device, argv, cancellable, error);
+
+  return pipe != NULL ? plb_pipe_finish (pipe, argv[0], device, timeout_s, cancellable, error) : NULL;
+}
+
+PlbOutput *
+plb_pipe_finish (PlbPipe *pipe, const char *program, PlbDevice *device, int timeout_s,
+                 GCancellable *cancellable, GError **error)
+{
+  gint64 deadline = g_get_monotonic_time () + timeout_s * G_TIME_SPAN_SECOND;
   g_autoptr (GString) text = g_string_new (NULL);
   PlbOutput *self;
 
-  if (pipe == NULL)
-    return NULL;
   for (;;)
     {
       char buffer[16384];
@@ -31,7 +37,7 @@ plb_device_run (PlbDevice *device, const char *const *argv, int timeout_s, GCanc
       if (text->len > MAX_OUTPUT)
         {
           g_set_error (error, PLB_DEVICE_ERROR, PLB_DEVICE_ERROR_FAILED,
-                       _ ("“%s” prints without end on %s. Restart the device."), argv[0],
+                       _ ("“%s” prints without end on %s. Restart the device."), program,
                        plb_device_get_name (device));
           return NULL;
         }
@@ -40,6 +46,7 @@ plb_device_run (PlbDevice *device, const char *const *argv, int timeout_s, GCanc
 
   self = g_new0 (PlbOutput, 1);
   self->out = g_utf8_make_valid (text->str, text->len);
+  self->raw = g_steal_pointer (&text);
   self->status = plb_pipe_get_exit_status (pipe);
   self->err = plb_pipe_dup_stderr (pipe);
   return self;
@@ -50,6 +57,7 @@ plb_output_free (PlbOutput *self)
 {
   g_free (self->out);
   g_free (self->err);
+  g_string_free (self->raw, TRUE);
   g_free (self);
 }
 

@@ -14,6 +14,7 @@ typedef struct
 {
   char *out; /* both are valid UTF-8 */
   char *err;
+  GString *raw; /* stdout as it came */
   int status;
 } PlbOutput;
 
@@ -21,6 +22,9 @@ typedef struct
  */
 PlbOutput *plb_device_run (PlbDevice *device, const char *const *argv, int timeout_s,
                            GCancellable *cancellable, GError **error);
+/* The same for a @program that is running already. */
+PlbOutput *plb_pipe_finish (PlbPipe *pipe, const char *program, PlbDevice *device, int timeout_s,
+                            GCancellable *cancellable, GError **error);
 void plb_output_free (PlbOutput *self);
 
 /* Returns: (transfer full): why the command failed, in its own words if it has any, without a Java stack */

@@ -2,22 +2,48 @@
 #pragma once
 
 #include "adb/listing.h"
+#include "adb/shell.h"
 #include "device/device.h"
 
 /* Call once, before the device is shared. */
 void plb_device_describe (PlbDevice *self, const char *id, const char *name, const char *route,
                           const char *state_word);
+/* Likewise. Tells one connection to a device, or one run of its server, from the next. */
+void plb_device_set_incarnation (PlbDevice *self, guint64 incarnation);
+/* Whether one can stand in for the other in a list. */
+gboolean plb_device_equal (PlbDevice *a, PlbDevice *b);
 /* Fails with the remedy unless the device is ready. */
 gboolean plb_device_check_ready (PlbDevice *self, GError **error);
 
-/* Returns: (transfer full) */
-PlbDevice *plb_local_device_new (void);
+/* PlbDeviceClass's methods for a device whose spawn can run `sh`. */
+gboolean plb_shell_read_facts (PlbDevice *device, PlbDeviceFacts *facts, GCancellable *cancellable,
+                               GError **error);
+char *plb_shell_install_agent (PlbDevice *device, gboolean force, GCancellable *cancellable, GError **error);
+gboolean plb_shell_push (PlbDevice *device, GBytes *contents, const char *path, guint mode,
+                         GCancellable *cancellable, GError **error);
 
-/* Returns: (transfer full) (element-type PlbDevice): a device for each of @entries (element-type PlbAdbEntry)
- */
-GPtrArray *plb_adb_devices_new (GPtrArray *entries);
-/* Whether the server described both in the same words, in the same connection to the device. */
-gboolean plb_adb_device_equal (PlbDevice *a, PlbDevice *b);
+/* Tells whether a process that has ended was in truth a link that broke, and then fails. */
+typedef gboolean (*PlbEndCheck) (PlbDevice *device, PlbPipe *pipe, GError **error);
+/* Runs @argv on this computer. @check_end: (nullable). Returns: (transfer full) (nullable) */
+PlbPipe *plb_process_pipe_new (PlbDevice *device, const char *const *argv, PlbEndCheck check_end,
+                               GError **error);
+/* Sets @error to @cause, a PLB_ADB_ERROR, in the user's terms. */
+typedef void (*PlbExplainFunc) (PlbDevice *device, const GError *cause, GCancellable *cancellable,
+                                GError **error);
+/* Takes @shell. Returns: (transfer full) */
+PlbPipe *plb_shell_pipe_new (PlbDevice *device, PlbAdbShell *shell, PlbExplainFunc explain);
+
+/* These return (transfer full). */
+PlbDevice *plb_local_device_new (void);
+/* One that is not ready. @name: (nullable). @why: (nullable): in place of the state's own remedy */
+PlbDevice *plb_absent_device_new (const char *id, const char *name, const char *state_word, const char *why);
+PlbDevice *plb_adb_device_new (const char *id, const PlbAdbTarget *target, const PlbAdbEntry *entry);
+/* @server: (nullable): as in a PlbAdbTarget. @entries: (element-type PlbAdbEntry): what it lists.
+ * Returns: (element-type PlbDevice) */
+GPtrArray *plb_adb_devices_new (const char *server, GPtrArray *entries);
+
+/* Returns: (transfer none) (nullable) */
+const PlbAdbTarget *plb_device_get_adb_target (PlbDevice *self);
 
 /* Takes the kernel's name for a machine or Android's for an ABI.
  * Returns: (nullable): the architecture of the agent that runs there */

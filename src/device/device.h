@@ -17,6 +17,9 @@ typedef enum
   PLB_DEVICE_ERROR_NO_AGENT,
   PLB_DEVICE_ERROR_LINK_LOST,
   PLB_DEVICE_ERROR_STALLED,
+  PLB_DEVICE_ERROR_REFUSED, /* the message is the device's own */
+  PLB_DEVICE_ERROR_BAD_ID,  /* a usage error */
+  PLB_DEVICE_ERROR_TOKEN,   /* an agent server's token is missing or wrong */
 } PlbDeviceError;
 
 typedef enum
@@ -35,7 +38,9 @@ typedef struct
   char *name;
   char *arch; /* aarch64, armv7 or x86_64: the agent that it runs */
   gboolean is_android;
-  char *system; /* "Android 15", "Linux 6.1.0" */
+  char *system;         /* "Android 15", "Linux 6.1.0" */
+  gboolean has_journal; /* some capture's changes had not been undone */
+  GStrv program;        /* nullable: the one program that an agent server launches, and all that it allows */
 } PlbDeviceFacts;
 
 #define PLB_LOCAL_DEVICE_ID "local"
@@ -48,8 +53,11 @@ struct _PlbDeviceClass
   GObjectClass parent_class;
 
   gboolean (*read_facts) (PlbDevice *self, PlbDeviceFacts *facts, GCancellable *cancellable, GError **error);
-  char *(*install_agent) (PlbDevice *self, GCancellable *cancellable, GError **error);
+  char *(*install_agent) (PlbDevice *self, gboolean force, GCancellable *cancellable, GError **error);
   PlbPipe *(*spawn) (PlbDevice *self, const char *const *argv, GCancellable *cancellable, GError **error);
+  /* Makes @path, in a folder that exists. PLB_DEVICE_ERROR_REFUSED if the device cannot write it. */
+  gboolean (*push) (PlbDevice *self, GBytes *contents, const char *path, guint mode,
+                    GCancellable *cancellable, GError **error);
 };
 
 /* A device's id, name and state never change: the monitor replaces the object instead. All strings are
@@ -66,12 +74,23 @@ const char *plb_device_get_remedy (PlbDevice *self);
 /* Returns: (nullable): shell commands that carry out the remedy, to copy */
 const char *plb_device_get_remedy_command (PlbDevice *self);
 gboolean plb_device_is_local (PlbDevice *self);
+/* Whether it is reached through adbd, as a phone is. */
+gboolean plb_device_speaks_adb (PlbDevice *self);
+/* Whether it stands for an added device that could not be reached; its remedy then tells why. */
+gboolean plb_device_is_absent (PlbDevice *self);
 
-/* Asks the device on the first call, and remembers. Returns: (transfer none) (nullable) */
+/* Asks the device on the first call, and remembers. That also undoes what a capture that died had changed.
+ * Returns: (transfer none) (nullable) */
 const PlbDeviceFacts *plb_device_connect (PlbDevice *self, GCancellable *cancellable, GError **error);
 /* Copies the right agent over unless the device's copy is the same.
  * Returns: (transfer full) (nullable): its path on the device */
 char *plb_device_install_agent (PlbDevice *self, GCancellable *cancellable, GError **error);
+/* The same, whether or not it is. */
+char *plb_device_reinstall_agent (PlbDevice *self, GCancellable *cancellable, GError **error);
+/* Copies the program at @path on this computer into a folder beside the agent, unless the same one is there.
+ * Returns: (transfer full) (nullable): its path on the device */
+char *plb_device_install_program (PlbDevice *self, const char *path, GCancellable *cancellable,
+                                  GError **error);
 /* Starts a program; each word of @argv reaches it intact. Returns: (transfer full) (nullable) */
 PlbPipe *plb_device_spawn (PlbDevice *self, const char *const *argv, GCancellable *cancellable,
                            GError **error);

@@ -38,3 +38,9 @@ plb_pipe_get_exit_status (PlbPipe *self)
 {
   return PLB_PIPE_GET_CLASS (self)->get_exit_status (self);
 }
+
+void
+plb_pipe_close_input (PlbPipe *self)
+{
+  PLB_PIPE_GET_CLASS (self)->close_input (self);
+}

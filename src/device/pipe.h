@@ -13,6 +13,7 @@ struct _PlbPipeClass
   gssize (*read) (PlbPipe *self, void *buffer, gsize size, int timeout_ms, GCancellable *cancellable,
                   GError **error);
   gboolean (*write) (PlbPipe *self, const void *data, gsize size, GCancellable *cancellable, GError **error);
+  void (*close_input) (PlbPipe *self);
   char *(*dup_stderr) (PlbPipe *self);
   int (*get_exit_status) (PlbPipe *self);
 };
@@ -25,6 +26,8 @@ gssize plb_pipe_read (PlbPipe *self, void *buffer, gsize size, int timeout_ms, G
 /* Blocks until all of @data is on its way to the process's stdin. Never raises SIGPIPE. */
 gboolean plb_pipe_write (PlbPipe *self, const void *data, gsize size, GCancellable *cancellable,
                          GError **error);
+/* Ends the process's stdin. A failure shows in the next read. */
+void plb_pipe_close_input (PlbPipe *self);
 /* These two are for the reading thread, after the last read.
  * Returns: (transfer full): the first few kilobytes of the process's stderr, as valid UTF-8 */
 char *plb_pipe_dup_stderr (PlbPipe *self);

@@ -50,6 +50,7 @@ collect_offer (const PlbRecord *record, void *offers)
     .unit = dup_text (from->unit),
     .accumulates = from->kind == PLB_TRACK_ACCUMULATING,
     .needs_target = from->needs_target != 0,
+    .follows_target = from->follows_target != 0,
     .available = from->available != 0,
     .reason = dup_text (from->reason),
   };
@@ -120,16 +121,18 @@ compare_files (gconstpointer left, gconstpointer right)
   return a->is_folder != b->is_folder ? b->is_folder - a->is_folder : g_utf8_collate (a->name, b->name);
 }
 
-/* @compare is nullable. */
+/* @argv and @compare are nullable. */
 static GPtrArray *
-query (PlbDevice *device, const PlbRequestRecord *request, PlbRecordFunc collect, GDestroyNotify item_free,
-       GCompareFunc compare, GCancellable *cancellable, GError **error)
+query (PlbDevice *device, const char *const *argv, const PlbRequestRecord *request, PlbRecordFunc collect,
+       GDestroyNotify item_free, GCompareFunc compare, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GPtrArray) items = g_ptr_array_new_with_free_func (item_free);
-  g_autofree char *agent = plb_device_install_agent (device, cancellable, error);
-  const char *const argv[] = { agent, NULL };
+  g_autofree char *agent = argv == NULL ? plb_device_install_agent (device, cancellable, error) : NULL;
+  const char *const usual[] = { agent, NULL };
   g_autoptr (PlbAgentLink) link
-      = agent == NULL ? NULL : plb_agent_link_open (device, argv, request, cancellable, error);
+      = argv == NULL && agent == NULL
+            ? NULL
+            : plb_agent_link_open (device, argv != NULL ? argv : usual, request, cancellable, error);
   PlbChunk chunk = { 0 };
 
   if (link == NULL)
@@ -154,9 +157,24 @@ query (PlbDevice *device, const PlbRequestRecord *request, PlbRecordFunc collect
 GPtrArray *
 plb_device_list_counters (PlbDevice *device, GCancellable *cancellable, GError **error)
 {
+  return plb_device_list_counters_as (device, NULL, cancellable, error);
+}
+
+GPtrArray *
+plb_device_list_counters_as (PlbDevice *device, const char *const *argv, GCancellable *cancellable,
+                             GError **error)
+{
   const PlbRequestRecord request = { .action = PLB_ACTION_LIST_COUNTERS };
 
-  return query (device, &request, collect_offer, offer_free, NULL, cancellable, error);
+  return query (device, argv, &request, collect_offer, offer_free, NULL, cancellable, error);
+}
+
+GPtrArray *
+plb_device_try_counters (PlbDevice *device, const char *const *argv, PlbRequestRecord request,
+                         GCancellable *cancellable, GError **error)
+{
+  request.action = PLB_ACTION_TRY_COUNTERS;
+  return query (device, argv, &request, collect_offer, offer_free, NULL, cancellable, error);
 }
 
 GPtrArray *
@@ -164,7 +182,7 @@ plb_device_list_processes (PlbDevice *device, GCancellable *cancellable, GError 
 {
   const PlbRequestRecord request = { .action = PLB_ACTION_LIST_PROCESSES };
 
-  return query (device, &request, collect_process, process_free, compare_processes, cancellable, error);
+  return query (device, NULL, &request, collect_process, process_free, compare_processes, cancellable, error);
 }
 
 GPtrArray *
@@ -172,5 +190,5 @@ plb_device_list_folder (PlbDevice *device, const char *path, GCancellable *cance
 {
   const PlbRequestRecord request = { .action = PLB_ACTION_LIST_FOLDER, .folder = path };
 
-  return query (device, &request, collect_file, file_free, compare_files, cancellable, error);
+  return query (device, NULL, &request, collect_file, file_free, compare_files, cancellable, error);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/device.h"
+#include "format/records.h"
 
 typedef struct
 {
@@ -14,8 +15,11 @@ typedef struct
   char *unit;
   gboolean accumulates;
   gboolean needs_target;
+  gboolean follows_target; /* it measures the target if there is one, and otherwise the whole device */
   gboolean available;
   char *reason;
+  gboolean is_traced;  /* it comes from Android's system trace, not from the agent */
+  gboolean is_foreign; /* no device of this kind has it */
 } PlbCounterOffer;
 
 typedef struct
@@ -36,6 +40,13 @@ typedef struct
 
 /* Returns: (element-type PlbCounterOffer): in the agent's order */
 GPtrArray *plb_device_list_counters (PlbDevice *device, GCancellable *cancellable, GError **error);
+/* The same from the agent that @argv starts. */
+GPtrArray *plb_device_list_counters_as (PlbDevice *device, const char *const *argv, GCancellable *cancellable,
+                                        GError **error);
+/* Has the agent that @argv starts try what @request names, as for PLB_ACTION_TRY_COUNTERS.
+ * Returns: (element-type PlbCounterOffer) */
+GPtrArray *plb_device_try_counters (PlbDevice *device, const char *const *argv, PlbRequestRecord request,
+                                    GCancellable *cancellable, GError **error);
 /* Returns: (element-type PlbProcessInfo): the user's own first, then the newest first */
 GPtrArray *plb_device_list_processes (PlbDevice *device, GCancellable *cancellable, GError **error);
 /* Returns: (element-type PlbFileInfo): folders first, then by name */

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define VARINT_MAX_SIZE 10
+#define COPY_STEP 16
+#define MAX_SHORT_COPY 1024
 
 void
 plb_buffer_clear (PlbBuffer *self)
@@ -68,27 +70,81 @@ plb_buffer_put (PlbBuffer *self, const void *data, size_t size)
 {
   uint8_t *at = size > 0 ? plb_buffer_grow (self, size) : NULL;
 
-  if (at != NULL)
-    memcpy (at, data, size);
+  if (at == NULL)
+    return;
+  if (size < COPY_STEP || size > MAX_SHORT_COPY)
+    {
+      memcpy (at, data, size);
+      return;
+    }
+
+  /* musl's memcpy takes longer to get going than a stack takes to copy. */
+  for (size_t done = 0; done + COPY_STEP < size; done += COPY_STEP)
+    memcpy (at + done, (const uint8_t *) data + done, COPY_STEP);
+  memcpy (at + size - COPY_STEP, (const uint8_t *) data + size - COPY_STEP, COPY_STEP);
+}
+
+/* Writes up to VARINT_MAX_SIZE bytes, whatever the length. As in decoding, a loop would mispredict.
+ * Returns: the end of the varint */
+static inline uint8_t *
+store_varint (uint8_t *at, uint64_t value)
+{
+  if (value >> 56 != 0)
+    {
+      for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t) (value | 0x80);
+      *at = (uint8_t) value;
+      return at + 1;
+    }
+
+  unsigned last = (unsigned) (63 - __builtin_clzll (value | 1)) / 7;
+  uint64_t bits = (value & 0x000000000fffffffu) | (value & 0x00fffffff0000000u) << 4;
+
+  bits = (bits & 0x00003fff00003fffu) | (bits & 0x0fffc0000fffc000u) << 2;
+  bits = (bits & 0x007f007f007f007fu) | (bits & 0x3f803f803f803f80u) << 1;
+  bits |= 0x8080808080808080u & ((UINT64_C (1) << 8 * last) - 1);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+  bits = __builtin_bswap64 (bits);
+#endif
+  memcpy (at, &bits, sizeof bits);
+  return at + last + 1;
+}
+
+static inline uint64_t
+zigzag (uint64_t value)
+{
+  return value << 1 ^ (0 - (value >> 63));
 }
 
 void
 plb_buffer_put_varint (PlbBuffer *self, uint64_t value)
 {
-  if (!reserve (self, VARINT_MAX_SIZE))
+  if ((self->failed || self->capacity - self->size < VARINT_MAX_SIZE) && !reserve (self, VARINT_MAX_SIZE))
     return;
-
-  uint8_t *at = self->data + self->size;
-  for (; value >= 0x80; value >>= 7)
-    *at++ = (uint8_t) (value | 0x80);
-  *at++ = (uint8_t) value;
-  self->size = (size_t) (at - self->data);
+  if (value < 0x80)
+    self->data[self->size++] = (uint8_t) value;
+  else
+    self->size = (size_t) (store_varint (self->data + self->size, value) - self->data);
 }
 
 void
 plb_buffer_put_signed (PlbBuffer *self, int64_t value)
 {
-  plb_buffer_put_varint (self, ((uint64_t) value << 1) ^ (value < 0 ? UINT64_MAX : 0));
+  plb_buffer_put_varint (self, zigzag ((uint64_t) value));
+}
+
+void
+plb_buffer_put_deltas (PlbBuffer *self, const uint64_t *values, size_t count)
+{
+  if (!reserve (self, count * VARINT_MAX_SIZE))
+    return;
+
+  uint8_t *at = self->data + self->size;
+  uint64_t last = 0;
+
+  for (size_t i = 0; i < count; last = values[i++])
+    at = store_varint (at, zigzag (values[i] - last));
+  self->size = (size_t) (at - self->data);
 }
 
 void
@@ -103,6 +159,15 @@ plb_buffer_put_double (PlbBuffer *self, double value)
 }
 
 void
+plb_buffer_put_string (PlbBuffer *self, const char *text)
+{
+  size_t size = strlen (text) + 1;
+
+  plb_buffer_put_varint (self, size);
+  plb_buffer_put (self, text, size);
+}
+
+void
 plb_buffer_put_block (PlbBuffer *self, const PlbBuffer *block)
 {
   self->failed |= block->failed;
@@ -110,37 +175,8 @@ plb_buffer_put_block (PlbBuffer *self, const PlbBuffer *block)
   plb_buffer_put (self, block->data, block->size);
 }
 
-PlbCursor
-plb_cursor_over (const void *data, size_t size)
-{
-  return (PlbCursor){ .at = data, .left = size };
-}
-
-static void
-fail (PlbCursor *self)
-{
-  self->failed = true;
-  self->left = 0;
-}
-
-const uint8_t *
-plb_cursor_take (PlbCursor *self, uint64_t size)
-{
-  const uint8_t *at = self->at;
-
-  if (self->failed || size > self->left)
-    {
-      fail (self);
-      return NULL;
-    }
-  if (size > 0)
-    self->at += size;
-  self->left -= (size_t) size;
-  return at;
-}
-
 uint64_t
-plb_cursor_varint (PlbCursor *self)
+plb_cursor_long_varint (PlbCursor *self)
 {
   uint64_t value = 0;
 
@@ -153,36 +189,8 @@ plb_cursor_varint (PlbCursor *self)
       if (byte < 0x80)
         return value;
     }
-  fail (self);
+  plb_cursor_fail (self);
   return 0;
-}
-
-int64_t
-plb_cursor_signed (PlbCursor *self)
-{
-  uint64_t value = plb_cursor_varint (self);
-
-  return (int64_t) ((value >> 1) ^ ((value & 1) != 0 ? UINT64_MAX : 0));
-}
-
-double
-plb_cursor_double (PlbCursor *self)
-{
-  const uint8_t *at = plb_cursor_take (self, sizeof (double));
-  uint64_t bits = at != NULL ? plb_load_le (at, sizeof bits) : 0;
-  double value;
-
-  memcpy (&value, &bits, sizeof value);
-  return value;
-}
-
-PlbCursor
-plb_cursor_block (PlbCursor *self)
-{
-  uint64_t size = plb_cursor_varint (self);
-  const uint8_t *at = plb_cursor_take (self, size);
-
-  return self->failed ? (PlbCursor){ .failed = true } : plb_cursor_over (at, (size_t) size);
 }
 
 void

@@ -18,7 +18,20 @@ typedef enum
   PLB_CHUNK_SAMPLES,     /* events.h */
   PLB_CHUNK_LOGS,        /* events.h */
   PLB_CHUNK_END,         /* one PLB_RECORD_END */
+  /* The host adds these. They are a cache, which a reader may skip. */
+  PLB_CHUNK_PAGE,
+  PLB_CHUNK_INDEX,
+  PLB_CHUNK_RECORD_COPIES,
+  /* More data: */
+  PLB_CHUNK_COPIES,       /* copies.h */
+  PLB_CHUNK_SAMPLE_BLOCK, /* capture/block-codec.h */
+  PLB_CHUNK_SYMBOLS,      /* capture/symbol-table.h */
+  /* On the pipe only: */
+  PLB_CHUNK_BYTES = 64, /* the next piece of a file */
 } PlbChunkType;
+
+/* The stream of the cache, and of the edits made after a recording. */
+#define PLB_INDEX_STREAM UINT32_MAX
 
 /* A reader that does not know the chunk's type or codec must refuse the file. */
 #define PLB_CHUNK_MUST_UNDERSTAND 1

@@ -132,20 +132,38 @@ plb_counters_encode (PlbBuffer *out, PlbSeries *const *series, size_t n_series)
   return extent;
 }
 
+typedef struct
+{
+  uint64_t count;
+  bool has_previous;
+  int64_t lead;
+  PlbCursor times;
+  bool is_decoded;
+} TimeColumn;
+
+static TimeColumn
+find_times (PlbCursor *in, bool has_previous)
+{
+  TimeColumn column = { .count = plb_cursor_varint (in), .has_previous = has_previous };
+
+  column.lead = has_previous ? plb_cursor_signed (in) : 0;
+  column.times = plb_cursor_block (in);
+  return column;
+}
+
 /* Replaces *@points with the series' points, only their times filled in. */
 static bool
-read_times (PlbCursor *in, bool has_previous, PlbSeriesView *view, PlbPoint **points)
+read_times (TimeColumn *column, PlbSeriesView *view, PlbPoint **points)
 {
-  uint64_t count = plb_cursor_varint (in);
-  int64_t lead = has_previous ? plb_cursor_signed (in) : 0;
-  PlbCursor times = plb_cursor_block (in);
+  uint64_t count = column->count;
+  PlbCursor times = column->times;
 
   /* A time takes at least one byte, which bounds the allocation. */
   if (count == 0 || count > times.left)
     return false;
 
   free (*points);
-  *points = calloc ((size_t) count, sizeof **points);
+  *points = count <= SIZE_MAX / sizeof **points ? malloc ((size_t) count * sizeof **points) : NULL;
   if (*points == NULL)
     return false;
 
@@ -160,18 +178,17 @@ read_times (PlbCursor *in, bool has_previous, PlbSeriesView *view, PlbPoint **po
       (*points)[i].time_ns = time;
     }
 
-  view->has_previous = has_previous;
-  view->previous_ns = has_previous ? plb_wrapping_sub ((*points)[0].time_ns, lead) : 0;
+  column->is_decoded = true;
+  view->has_previous = column->has_previous;
+  view->previous_ns = column->has_previous ? plb_wrapping_sub ((*points)[0].time_ns, column->lead) : 0;
   view->points = *points;
   view->n_points = (size_t) count;
   return !times.failed;
 }
 
 static bool
-read_values (PlbCursor *in, bool is_double, PlbPoint *points, size_t n_points)
+read_values (PlbCursor gaps, PlbCursor values, bool is_double, PlbPoint *points, size_t n_points)
 {
-  PlbCursor gaps = plb_cursor_block (in);
-  PlbCursor values = plb_cursor_block (in);
   uint64_t to_gap = gaps.left > 0 ? plb_cursor_varint (&gaps) : UINT64_MAX;
   int64_t value = 0;
 
@@ -195,11 +212,12 @@ read_values (PlbCursor *in, bool is_double, PlbPoint *points, size_t n_points)
   return !gaps.failed && !values.failed;
 }
 
-bool
-plb_counters_decode (const uint8_t *data, size_t size, PlbSeriesFunc func, void *user_data)
+/* @only: (nullable): the one track that is wanted */
+static bool
+decode (PlbCursor in, const uint32_t *only, PlbSeriesFunc func, void *user_data)
 {
-  PlbCursor in = plb_cursor_over (data, size);
   PlbSeriesView view = { 0 };
+  TimeColumn column = { 0 };
   PlbPoint *points = NULL;
   bool ok = true;
 
@@ -208,16 +226,35 @@ plb_counters_decode (const uint8_t *data, size_t size, PlbSeriesFunc func, void 
       view.track = (uint32_t) plb_cursor_varint (&in);
 
       uint64_t flags = plb_cursor_varint (&in);
-      if ((flags & SERIES_SAME_TIMES) != 0)
-        ok = points != NULL;
-      else
-        ok = read_times (&in, (flags & SERIES_HAS_PREVIOUS) != 0, &view, &points);
+      if ((flags & SERIES_SAME_TIMES) == 0)
+        column = find_times (&in, (flags & SERIES_HAS_PREVIOUS) != 0);
 
-      ok = ok && read_values (&in, (flags & SERIES_DOUBLE) != 0, points, view.n_points);
+      PlbCursor gaps = plb_cursor_block (&in);
+      PlbCursor values = plb_cursor_block (&in);
+      if (only != NULL && view.track != *only)
+        continue;
+
+      ok = (column.is_decoded || read_times (&column, &view, &points))
+           && read_values (gaps, values, (flags & SERIES_DOUBLE) != 0, points, view.n_points);
       if (ok)
         func (&view, user_data);
+      if (only != NULL)
+        break;
     }
 
   free (points);
-  return ok;
+  return ok && !in.failed;
+}
+
+bool
+plb_counters_decode (const uint8_t *data, size_t size, PlbSeriesFunc func, void *user_data)
+{
+  return decode (plb_cursor_over (data, size), NULL, func, user_data);
+}
+
+bool
+plb_counters_decode_track (const uint8_t *data, size_t size, uint32_t track, PlbSeriesFunc func,
+                           void *user_data)
+{
+  return decode (plb_cursor_over (data, size), &track, func, user_data);
 }

@@ -66,3 +66,6 @@ typedef void (*PlbSeriesFunc) (const PlbSeriesView *series, void *user_data);
 
 /* Returns: false if the payload is malformed; the series before the fault have been delivered */
 bool plb_counters_decode (const uint8_t *data, size_t size, PlbSeriesFunc func, void *user_data);
+/* The same for the first series of one track; those before it are skipped unread. */
+bool plb_counters_decode_track (const uint8_t *data, size_t size, uint32_t track, PlbSeriesFunc func,
+                                void *user_data);

@@ -40,7 +40,8 @@ struct PlbEventEncoder
   PlbExtent extent;
   int64_t last_ns;
   PlbInternTable strings;
-  PlbInternTable stacks;
+  PlbInternTable stacks; /* as they were given, so that a repeat need not be coded */
+  PlbBuffer coded_stacks;
   PlbBuffer scratch;
   PlbBuffer columns[MAX_COLUMNS];
 };
@@ -58,6 +59,7 @@ plb_event_encoder_free (PlbEventEncoder *self)
     return;
   plb_intern_table_clear (&self->strings);
   plb_intern_table_clear (&self->stacks);
+  plb_buffer_clear (&self->coded_stacks);
   plb_buffer_clear (&self->scratch);
   for (size_t i = 0; i < MAX_COLUMNS; i++)
     plb_buffer_clear (&self->columns[i]);
@@ -84,12 +86,16 @@ put_string (PlbEventEncoder *self, int column, const char *string)
 static void
 put_stack (PlbEventEncoder *self, int column, PlbStack stack)
 {
-  plb_buffer_reset (&self->scratch);
-  for (size_t i = 0; i < stack.depth; i++)
-    plb_buffer_put_signed (&self->scratch, (int64_t) (stack.frames[i] - (i > 0 ? stack.frames[i - 1] : 0)));
-  self->columns[column].failed |= self->scratch.failed;
+  uint32_t n_known = self->stacks.count;
+
   plb_buffer_put_varint (&self->columns[column],
-                         plb_intern (&self->stacks, self->scratch.data, self->scratch.size));
+                         plb_intern (&self->stacks, stack.frames, stack.depth * sizeof *stack.frames));
+  self->coded_stacks.failed |= self->stacks.entries.failed;
+  if (self->stacks.count == n_known)
+    return;
+  plb_buffer_reset (&self->scratch);
+  plb_buffer_put_deltas (&self->scratch, stack.frames, stack.depth);
+  plb_buffer_put_block (&self->coded_stacks, &self->scratch);
 }
 
 static void
@@ -150,7 +156,7 @@ plb_event_encoder_add_log (PlbEventEncoder *self, const PlbLogLine *line)
 size_t
 plb_event_encoder_get_size (const PlbEventEncoder *self)
 {
-  size_t size = self->strings.entries.size + self->stacks.entries.size;
+  size_t size = self->strings.entries.size + self->coded_stacks.size;
 
   for (size_t i = 0; i < MAX_COLUMNS; i++)
     size += self->columns[i].size;
@@ -164,7 +170,7 @@ plb_event_encoder_finish (PlbEventEncoder *self, PlbBuffer *out)
 
   plb_buffer_put_varint (out, extent.count);
   plb_buffer_put_block (out, &self->strings.entries);
-  plb_buffer_put_block (out, &self->stacks.entries);
+  plb_buffer_put_block (out, &self->coded_stacks);
   for (size_t i = 0; i < MAX_COLUMNS; i++)
     {
       /* Each row adds to all the columns of its kind, so only the unused, last ones are empty. */
@@ -175,6 +181,7 @@ plb_event_encoder_finish (PlbEventEncoder *self, PlbBuffer *out)
 
   plb_intern_table_reset (&self->strings);
   plb_intern_table_reset (&self->stacks);
+  plb_buffer_reset (&self->coded_stacks);
   self->extent = (PlbExtent){ 0 };
   self->last_ns = 0;
   return extent;

@@ -5,7 +5,15 @@
 
 #include "format/chunk.h"
 
-/* Code addresses, innermost first. They resolve through the owner's PlbMappingRecords. */
+/* Marks among a stack's addresses. */
+#define PLB_FRAME_CUT_OFF UINT64_MAX           /* outermost: the stack went on, but that part is unknown */
+#define PLB_FRAME_NOT_UNWOUND (UINT64_MAX - 1) /* outermost: the rest is in a PlbStackCopy */
+#define PLB_FRAME_LINK (UINT64_MAX - 2)        /* the next is from the link register, which may be stale */
+#define PLB_FRAME_FIRST_MARK (UINT64_MAX - 15)
+
+/* Code addresses, innermost first. They resolve through the owner's PlbMappingRecords. A caller's is its
+ * return address, without a Thumb bit, less 1: so every address lies in the instruction that it stands for.
+ */
 typedef struct
 {
   const uint64_t *frames;

@@ -2,11 +2,13 @@
 format_sources = files(
   'bytes.c',
   'chunk.c',
+  'copies.c',
   'counters.c',
   'crc32c.c',
   'events.c',
   'intern.c',
   'records.c',
+  'zip.c',
 )
 
 format_dep = declare_dependency(

@@ -31,11 +31,15 @@ typedef enum
   PLB_RECORD_EXIT,
   PLB_RECORD_NOTE,
   PLB_RECORD_JOURNAL,
+  PLB_RECORD_BOOKMARK,
+  PLB_RECORD_IMAGE,
+  PLB_RECORD_SCALING,
   /* The rest travel on the pipe only. From the agent: */
   PLB_RECORD_FAILURE = 32, /* a PlbWarningRecord: the request cannot be carried out */
   PLB_RECORD_OFFER,
   PLB_RECORD_PROCESS,
   PLB_RECORD_FILE,
+  PLB_RECORD_CONTENTS,
   /* To the agent: */
   PLB_RECORD_REQUEST = 48,
   PLB_RECORD_STOP,      /* no fields */
@@ -67,6 +71,7 @@ typedef struct
 {
   int64_t time_ns;
   int64_t reason;
+  int64_t index; /* in PLB_INDEX_STREAM: the offset of the file's index, or 0 */
 } PlbEndRecord;
 
 typedef enum
@@ -108,9 +113,18 @@ typedef struct
   int64_t end_ns; /* 0 while it lives */
 } PlbOwnerRecord;
 
+/* Images that are not files. The kernel's build id is the boot's id, without its hyphens. For the kernel, and
+ * for generated code, whose path is that of its "perf-PID.map", file offsets equal addresses. */
+#define PLB_IMAGE_KERNEL "[kernel]"
+#define PLB_IMAGE_VDSO "[vdso]"
+#define PLB_IMAGE_JIT_PREFIX "/tmp/perf-"
+/* As in "/data/app/base.apk!/lib/arm64-v8a/libgame.so", where offsets count from the library's start. */
+#define PLB_IMAGE_ARCHIVE_SEPARATOR "!/"
+
+/* Code in a process's memory. It replaces older mappings where it covers them. */
 typedef struct
 {
-  int64_t owner;
+  int64_t owner; /* a process; 0 for all of the stream's, where they have nothing of their own */
   int64_t start_ns;
   int64_t end_ns; /* 0 while it is mapped */
   int64_t address;
@@ -172,6 +186,36 @@ typedef struct
   const char *text;
 } PlbJournalRecord;
 
+/* For one id the last bookmark wins. */
+typedef struct
+{
+  int64_t id;
+  int64_t time_ns; /* from the capture's start */
+  const char *name;
+  int64_t removed;
+} PlbBookmarkRecord;
+
+/* What came of looking for an image's symbols. For one path and build id the last wins. */
+typedef struct
+{
+  const char *path;
+  const char *build_id;
+  int64_t detail;
+  PlbWarningRecord problem;
+  const char *origin;
+} PlbImageRecord;
+
+/* A counter took turns with others on the hardware, and its points are scaled up from the time that it had.
+ * For one track the last wins. */
+typedef struct
+{
+  int64_t track;
+  int64_t counted_permille; /* of the time so far */
+} PlbScalingRecord;
+
+/* Hardware counters' ids begin with this, and their instances are clusters. */
+#define PLB_PMU_PREFIX "pmu."
+
 /* A counter that the agent knows. */
 typedef struct
 {
@@ -183,7 +227,8 @@ typedef struct
   int64_t kind;
   int64_t needs_target;
   int64_t available;
-  const char *reason; /* begins "Denied" or "Not present", and gives the remedy */
+  const char *reason;     /* begins "Denied" or "Not present", and gives the remedy */
+  int64_t follows_target; /* it measures the target if there is one, and otherwise the whole device */
 } PlbOfferRecord;
 
 typedef struct
@@ -202,12 +247,24 @@ typedef struct
   int64_t is_executable;
 } PlbFileRecord;
 
+/* Comes before an image's bytes. */
+typedef struct
+{
+  int64_t error;          /* an errno, and no bytes follow; ENOEXEC for a file that is not an image */
+  int64_t size;           /* -1 if unknown */
+  int64_t age_ns;         /* since it last changed; for the kernel and the vdso, since the boot */
+  int64_t process_age_ns; /* of the process that now has a perf map's id; 0 if there is none */
+  const char *boot_id;
+} PlbContentsRecord;
+
 typedef enum
 {
   PLB_ACTION_RECORD,
   PLB_ACTION_LIST_COUNTERS,  /* answered with offers */
   PLB_ACTION_LIST_PROCESSES, /* kernel threads left out */
   PLB_ACTION_LIST_FOLDER,    /* of `folder` */
+  PLB_ACTION_READ_IMAGE,     /* `image`: answered with its contents, then PLB_CHUNK_BYTES */
+  PLB_ACTION_TRY_COUNTERS,   /* offers for `counters`, as they are for `target`, with the rights over `pid` */
 } PlbAction;
 
 typedef enum
@@ -217,6 +274,17 @@ typedef enum
   PLB_TARGET_PROCESS,
   PLB_TARGET_PACKAGE,
 } PlbTargetKind;
+
+typedef enum
+{
+  PLB_STACKS_DEFAULT, /* copies for 32-bit Arm, else frame pointers */
+  PLB_STACKS_NONE,
+  PLB_STACKS_FP,
+  PLB_STACKS_DWARF,
+} PlbCallStacks;
+
+/* Stack samples are asked for, and offered, as a counter is. */
+#define PLB_SAMPLES_ID "cpu.samples"
 
 typedef struct
 {
@@ -231,9 +299,14 @@ typedef struct
   const char *folder;     /* the working folder; "" for the agent's own */
   int64_t pid;
   const char *package;
-  int64_t uid;        /* the package's, or 0 when unknown */
-  int64_t logcat;     /* collect the target's logcat lines */
-  int64_t silence_ns; /* end after hearing nothing for this long; 0: never */
+  int64_t uid;            /* the package's, or 0 when unknown */
+  int64_t logcat;         /* collect the target's logcat lines */
+  int64_t silence_ns;     /* end after hearing nothing for this long; 0: never */
+  int64_t sample_rate_hz; /* of PLB_SAMPLES_ID; with 0, no pattern in `counters` matches that */
+  int64_t call_stacks;
+  /* As in a PlbMappingRecord. */
+  const char *image;
+  const char *build_id;
 } PlbRequestRecord;
 
 typedef struct
@@ -252,9 +325,13 @@ typedef struct
     PlbExitRecord exit;
     PlbNoteRecord note;
     PlbJournalRecord journal;
+    PlbBookmarkRecord bookmark;
+    PlbImageRecord image;
+    PlbScalingRecord scaling;
     PlbOfferRecord offer;
     PlbProcessRecord process;
     PlbFileRecord file;
+    PlbContentsRecord contents;
     PlbRequestRecord request;
   };
 } PlbRecord;

@@ -2,8 +2,8 @@
  * it alive. When one agent ends, the others are stopped. One thread drives the crew; any may stop it. */
 #pragma once
 
+#include "capture/sink.h"
 #include "device/device.h"
-#include "record/sink.h"
 
 typedef struct PlbCrew PlbCrew;
 

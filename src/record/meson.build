@@ -1,12 +1,19 @@
-record_deps = [capture_dep, catalog_dep, device_dep]
+record_deps = [capture_dep, catalog_dep, device_dep, exchange_dep, symbols_dep]
+subdir('trace')
 
 record_dep = declare_dependency(
   link_with: static_library('record',
     'crew.c',
+    'download.c',
+    'fetch.c',
+    'free-path.c',
+    'freshness.c',
+    'launch.c',
     'plan.c',
+    'readiness.c',
     'recorder.c',
     'setup.c',
-    'sink.c',
+    trace_sources,
     dependencies: record_deps,
   ),
   dependencies: record_deps,

@@ -5,7 +5,11 @@
 #include <glib/gi18n.h>
 
 #include "device/monitor.h"
+#include "record/free-path.h"
+#include "record/freshness.h"
 #include "record/setup.h"
+
+#define MAX_RENAMES 1000
 
 struct _PlbRecorder
 {
@@ -13,16 +17,21 @@ struct _PlbRecorder
 
   PlbConfig *config;
   PlbDevice *device;
-  char *path;
+  char *path;            /* atomic */
+  GPtrArray *lost_paths; /* NULL unless it may be renamed; another thread may still hold one */
   gboolean overwrite;
   PlbSink *sink;
   PlbCrew *crew;
+  PlbJournal *journal; /* while it runs */
   GCancellable *cancel_setup;
   GMainContext *context;
 
   /* Atomic. */
   int step;
   int is_locked;
+  int awaits_consent;
+  int awaits_samples;
+  GPtrArray *readiness;
 };
 
 G_DEFINE_FINAL_TYPE (PlbRecorder, plb_recorder, G_TYPE_OBJECT)
@@ -37,8 +46,10 @@ plb_recorder_finalize (GObject *object)
   plb_crew_free (self->crew);
   plb_sink_free (self->sink);
   plb_config_free (self->config);
+  g_clear_pointer (&self->readiness, g_ptr_array_unref);
   g_clear_object (&self->device);
   g_free (self->path);
+  g_clear_pointer (&self->lost_paths, g_ptr_array_unref);
   g_object_unref (self->cancel_setup);
   g_main_context_unref (self->context);
 
@@ -74,6 +85,12 @@ plb_recorder_new (PlbDevice *device, const PlbConfig *config, const char *path, 
   return self;
 }
 
+void
+plb_recorder_allow_renaming (PlbRecorder *self)
+{
+  self->lost_paths = g_ptr_array_new_with_free_func (g_free);
+}
+
 static gboolean
 emit_changed (gpointer self)
 {
@@ -95,11 +112,19 @@ report (PlbStep step, gboolean is_locked, gpointer user_data)
 }
 
 static void
+note_date (PlbRecorder *self, const char *key)
+{
+  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
+  g_autofree char *date = g_date_time_format_iso8601 (now);
+
+  plb_sink_note (self->sink, key, date);
+}
+
+static void
 note_origin (PlbRecorder *self, PlbDevice *device)
 {
   g_autoptr (PlbConfig) config = plb_config_copy (self->config);
-  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
-  g_autofree char *date = g_date_time_format_iso8601 (now);
+  g_autofree char *host = plb_host_dup_id ();
 
   g_free (config->device);
   config->device = g_strdup (plb_device_get_id (device));
@@ -107,25 +132,58 @@ note_origin (PlbRecorder *self, PlbDevice *device)
   g_autofree char *json = plb_config_to_json (config);
   g_autofree char *command = plb_config_to_command (config);
   plb_sink_note (self->sink, PLB_NOTE_CONFIG, json);
-  plb_sink_note (self->sink, PLB_NOTE_DATE, date);
+  note_date (self, PLB_NOTE_DATE);
+  plb_sink_note (self->sink, PLB_NOTE_HOST, host);
   plb_sink_log (self->sink, "Plumbline %s: %s", PLB_VERSION, command);
 }
 
 static gboolean
-set_up (PlbRecorder *self, GError **error)
+open_file (PlbRecorder *self, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (self->path);
+  g_autoptr (GError) cause = NULL;
+
+  while (!plb_sink_open (self->sink, self->path, self->overwrite, &cause))
+    {
+      if (self->lost_paths == NULL || self->lost_paths->len == MAX_RENAMES
+          || !g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_EXISTS))
+        {
+          g_propagate_error (error, g_steal_pointer (&cause));
+          return FALSE;
+        }
+      g_clear_error (&cause);
+      g_ptr_array_add (self->lost_paths, self->path);
+      g_atomic_pointer_set (&self->path, plb_recorder_suggest_path (self->config, folder));
+    }
+  return TRUE;
+}
+
+static void
+on_waiting (PlbDevice *device, gpointer user_data)
+{
+  g_atomic_int_set (&PLB_RECORDER (user_data)->awaits_consent, TRUE);
+  report (PLB_STEP_CONNECTING, FALSE, user_data);
+}
+
+static gboolean
+set_up (PlbRecorder *self, PlbSystemTrace *trace, GError **error)
 {
   g_autoptr (PlbPlan) plan
       = plb_config_check (self->config, error) ? plb_plan_new (self->config, error) : NULL;
 
-  if (plan == NULL || !plb_sink_open (self->sink, self->path, self->overwrite, error))
+  if (plan == NULL || !open_file (self, error))
     return FALSE;
-  if (self->device == NULL
-      && (self->device = plb_devices_find (self->config->device, self->cancel_setup, error)) == NULL)
+  if (self->device == NULL)
+    self->device = plb_devices_reach (self->config->device, &(PlbReach){ NULL, on_waiting, self },
+                                      self->cancel_setup, error);
+  g_atomic_int_set (&self->awaits_consent, FALSE);
+  if (self->device == NULL)
     return FALSE;
+  self->journal = plb_journal_new (self->device);
   note_origin (self, self->device);
 
-  PlbSetup setup
-      = { self->config, self->device, plan, self->sink, self->crew, self->cancel_setup, report, self };
+  PlbSetup setup = { self->config,  self->device,       plan,   self->sink, self->crew,      trace,
+                     self->journal, self->cancel_setup, report, self,       &self->readiness };
   return plb_setup_run (&setup, error) && plb_sink_keep (self->sink, error);
 }
 
@@ -139,13 +197,43 @@ choose_warning_code (const GError *error)
   return "agent-ended";
 }
 
+/* With the link lost, the device does it by itself. @cause: (nullable): why the capture ended early */
+static void
+restore_device (PlbRecorder *self, const GError *cause)
+{
+  g_autoptr (PlbJournal) journal = g_steal_pointer (&self->journal);
+  g_autoptr (GError) error = NULL;
+
+  if (journal == NULL || (cause != NULL && g_str_equal (choose_warning_code (cause), "link-lost"))
+      || plb_journal_close (journal, &error))
+    return;
+
+  g_autofree char *message
+      = g_strdup_printf (_ ("The device's settings may not all be back as they were. %s"), error->message);
+  plb_sink_warn (self->sink, "state-not-restored", message,
+                 _ ("Plumbline tries again when it next connects."));
+}
+
 static gboolean
-record (PlbRecorder *self, GError **error)
+record (PlbRecorder *self, PlbSystemTrace *trace, GError **error)
 {
   g_autoptr (GError) cause = NULL;
 
   report (PLB_STEP_RECORDING, FALSE, self);
-  if (plb_crew_wait (self->crew, &cause))
+
+  gboolean is_whole = plb_crew_wait (self->crew, &cause);
+  note_date (self, PLB_NOTE_END_DATE);
+
+  gboolean is_link_lost = !is_whole && g_str_equal (choose_warning_code (cause), "link-lost");
+  if (!is_link_lost && plb_system_trace_owes_samples (trace))
+    {
+      g_atomic_int_set (&self->awaits_samples, TRUE);
+      report (PLB_STEP_RECORDING, FALSE, self);
+    }
+  plb_system_trace_finish (trace, is_link_lost);
+  restore_device (self, cause);
+  plb_plan_review (self->sink);
+  if (is_whole)
     return plb_sink_close (self->sink, FALSE, error);
 
   plb_sink_log (self->sink, "%s", cause->message);
@@ -171,20 +259,24 @@ static void
 run (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   PlbRecorder *self = source;
+  PlbSystemTrace *trace = plb_system_trace_new (self->sink);
   GError *error = NULL;
+  gboolean is_set_up = set_up (self, trace, &error);
+  gboolean is_whole = is_set_up && record (self, trace, &error);
 
-  if (!set_up (self, &error))
+  plb_system_trace_free (trace);
+  if (!is_set_up)
     {
       plb_crew_hang_up (self->crew);
+      restore_device (self, error);
       plb_sink_log (self->sink, "%s", error->message);
       plb_sink_close (self->sink, TRUE, NULL);
       g_atomic_int_set (&self->is_locked, FALSE);
-      g_task_return_error (task, error);
     }
-  else if (!record (self, &error))
-    g_task_return_error (task, error);
-  else
+  if (is_whole)
     g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
 }
 
 void
@@ -224,6 +316,24 @@ plb_recorder_is_locked (PlbRecorder *self)
   return g_atomic_int_get (&self->is_locked);
 }
 
+gboolean
+plb_recorder_awaits_consent (PlbRecorder *self)
+{
+  return g_atomic_int_get (&self->awaits_consent);
+}
+
+GPtrArray *
+plb_recorder_get_readiness (PlbRecorder *self)
+{
+  return g_atomic_pointer_get (&self->readiness);
+}
+
+gboolean
+plb_recorder_awaits_samples (PlbRecorder *self)
+{
+  return g_atomic_int_get (&self->awaits_samples);
+}
+
 PlbCapture *
 plb_recorder_get_capture (PlbRecorder *self)
 {
@@ -239,7 +349,7 @@ plb_recorder_get_config (PlbRecorder *self)
 const char *
 plb_recorder_get_path (PlbRecorder *self)
 {
-  return self->path;
+  return g_atomic_pointer_get (&self->path);
 }
 
 guint64
@@ -274,14 +384,7 @@ plb_recorder_suggest_path (const PlbConfig *config, const char *folder)
   g_autoptr (GDateTime) now = g_date_time_new_now_local ();
   g_autofree char *name = plb_config_dup_short_name (config);
   g_autofree char *date = g_date_time_format (now, "%Y-%m-%d-%H%M%S");
+  g_autofree char *stem = g_strconcat (name, "-", date, NULL);
 
-  for (guint attempt = 1;; attempt++)
-    {
-      g_autofree char *number = attempt > 1 ? g_strdup_printf ("-%u", attempt) : g_strdup ("");
-      g_autofree char *file = g_strconcat (name, "-", date, number, PLB_CAPTURE_SUFFIX, NULL);
-      g_autofree char *path = g_build_filename (folder, file, NULL);
-
-      if (!g_file_test (path, G_FILE_TEST_EXISTS))
-        return g_steal_pointer (&path);
-    }
+  return plb_find_free_path (folder, stem);
 }

@@ -25,6 +25,10 @@ G_DECLARE_FINAL_TYPE (PlbRecorder, plb_recorder, PLB, RECORDER, GObject)
 PlbRecorder *plb_recorder_new (PlbDevice *device, const PlbConfig *config, const char *path,
                                gboolean overwrite);
 
+/* For a path from plb_recorder_suggest_path(): should another recording take it first, the next free one is
+ * used. plb_recorder_get_path() then changes during PLB_STEP_CONNECTING. Call it before the run. */
+void plb_recorder_allow_renaming (PlbRecorder *self);
+
 /* Call once. */
 void plb_recorder_run_async (PlbRecorder *self, GAsyncReadyCallback callback, gpointer user_data);
 /* Returns: TRUE for a complete capture. Otherwise the step tells what happened: before PLB_STEP_RECORDING,
@@ -39,6 +43,12 @@ void plb_recorder_stop (PlbRecorder *self);
 PlbStep plb_recorder_get_step (PlbRecorder *self);
 /* Whether set-up is waiting for the user to unlock the device. */
 gboolean plb_recorder_is_locked (PlbRecorder *self);
+/* Whether it is waiting for the user to allow debugging on the device. */
+gboolean plb_recorder_awaits_consent (PlbRecorder *self);
+/* Returns: (transfer none) (nullable) (element-type PlbReadiness): NULL until the sources have been tried */
+GPtrArray *plb_recorder_get_readiness (PlbRecorder *self);
+/* TRUE from the stop on, if the device then prepares the stack samples, which can take minutes. */
+gboolean plb_recorder_awaits_samples (PlbRecorder *self);
 /* Returns: (transfer none): there from the start, so that a failed set-up has its Capture Log too */
 PlbCapture *plb_recorder_get_capture (PlbRecorder *self);
 const PlbConfig *plb_recorder_get_config (PlbRecorder *self);

@@ -4,11 +4,37 @@
 
 #include <glib/gi18n.h>
 
-#include "device/android/intent.h"
+#include "catalog/words.h"
 #include "device/android/launch.h"
+#include "device/android/state.h"
 #include "device/queries.h"
+#include "device/root.h"
+#include "record/launch.h"
 
-#define LOCK_POLL_MS 500
+/* What is known before anything starts. */
+typedef struct
+{
+  const PlbDeviceFacts *facts;
+  PlbApp *app; /* nullable */
+  PlbLaunch launch;
+  char *agent;        /* its path on the device */
+  GStrv system_agent; /* these two are commands */
+  GStrv app_agent;    /* nullable */
+  GPtrArray *offers;
+} Ground;
+
+static void
+ground_clear (Ground *self)
+{
+  g_clear_object (&self->app);
+  plb_launch_clear (&self->launch);
+  g_free (self->agent);
+  g_strfreev (self->system_agent);
+  g_strfreev (self->app_agent);
+  g_clear_pointer (&self->offers, g_ptr_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Ground, ground_clear)
 
 static void
 report (const PlbSetup *self, PlbStep step)
@@ -32,25 +58,8 @@ pack_strings (GStrv strings)
   return packed;
 }
 
-/* Returns: (transfer full) (nullable): the agent's path on the device */
-static char *
-prepare_agent (const PlbSetup *self, GError **error)
-{
-  report (self, PLB_STEP_COPYING_AGENT);
-
-  g_autofree char *agent = plb_device_install_agent (self->device, self->cancellable, error);
-  g_autoptr (GPtrArray) offers
-      = agent != NULL ? plb_device_list_counters (self->device, self->cancellable, error) : NULL;
-
-  if (offers == NULL || !plb_plan_choose (self->plan, self->config, offers, self->sink, error))
-    return NULL;
-  plb_sink_note (self->sink, PLB_NOTE_COUNTERS, self->plan->order->str);
-  plb_sink_log (self->sink, _ ("Counters at %u Hz: %s"), self->plan->rate_hz, self->plan->order->str);
-  return g_steal_pointer (&agent);
-}
-
 static gboolean
-start_agent (const PlbSetup *self, const char *const *command, PlbRequestRecord request, gboolean for_system,
+start_agent (const PlbSetup *self, GStrv command, PlbRequestRecord request, gboolean for_system,
              gboolean for_target, GError **error)
 {
   g_autoptr (GString) counters = g_string_new (NULL);
@@ -66,8 +75,11 @@ start_agent (const PlbSetup *self, const char *const *command, PlbRequestRecord 
   request.target = self->config->target;
   request.counters = view_strings (counters);
   request.rate_hz = self->plan->rate_hz;
+  request.sample_rate_hz = self->plan->sampling.rate_hz;
+  request.call_stacks = self->plan->sampling.call_stacks;
 
-  return plb_crew_add (self->crew, self->device, command, request, self->cancellable, error);
+  return plb_crew_add (self->crew, self->device, (const char *const *) command, request, self->cancellable,
+                       error);
 }
 
 static void
@@ -90,141 +102,216 @@ note_target_name (const PlbSetup *self)
     }
 }
 
-static gboolean
-set_up_native (const PlbSetup *self, GError **error)
+/* A profileable app is as it should be for profiling, and the agent warns of whatever else was asked of it.
+ */
+static void
+tell_limits (const PlbSetup *self, PlbApp *app)
 {
-  g_autofree char *agent = prepare_agent (self, error);
-  g_autoptr (GString) command = pack_strings (self->config->command);
-  g_autoptr (GString) environment = pack_strings (self->config->environment);
-  PlbRequestRecord request = {
-    .command = view_strings (command),
-    .environment = view_strings (environment),
-    .folder = self->config->folder,
-    .pid = self->config->pid,
-    .duration_ns = self->config->duration_ns,
-  };
+  g_autofree char *message = NULL;
+  g_autofree char *fix = NULL;
 
-  if (agent == NULL)
-    return FALSE;
-  note_target_name (self);
-  report (self, self->config->target == PLB_TARGET_PROGRAM ? PLB_STEP_LAUNCHING : PLB_STEP_WAITING);
-  return start_agent (self, (const char *[]){ agent, NULL }, request, TRUE, TRUE, error);
+  plb_android_explain_not_debuggable (app, &message, &fix);
+  if (plb_app_is_profileable (app))
+    plb_sink_log (self->sink, "%s %s", message, fix);
+  else
+    plb_sink_warn (self->sink, "app-not-debuggable", message, fix);
 }
 
 static gboolean
-wait_for_unlock (const PlbSetup *self, GError **error)
+check_fixed_program (const PlbConfig *config, const PlbDeviceFacts *facts, GError **error)
 {
-  gboolean is_locked = FALSE;
+  const char *const *fixed = (const char *const *) facts->program;
 
-  for (gboolean was_locked = FALSE;; was_locked = is_locked)
+  if (fixed == NULL
+      || (config->target == PLB_TARGET_PROGRAM && g_strv_equal ((const char *const *) config->command, fixed)
+          && config->folder == NULL && config->environment == NULL && !config->push && !config->root))
+    return TRUE;
+
+  g_autofree char *command = plb_join_words (fixed);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+               _ ("The agent server on %s only launches “%s”, just as it is. Name no target, or start the "
+                  "server without -A."),
+               facts->name, command);
+  return FALSE;
+}
+
+static gboolean
+find_app (const PlbSetup *self, Ground *ground, GError **error)
+{
+  const PlbConfig *config = self->config;
+
+  if (!ground->facts->is_android)
+    g_set_error (
+        error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+        _ ("%s is not an Android device, so it has no applications. Connect one, or record a program."),
+        ground->facts->name);
+  else
+    ground->app = plb_android_find_app (self->device, config->has_user ? config->user : PLB_CURRENT_USER,
+                                        config->package, self->cancellable, error);
+  if (ground->app == NULL || !plb_launch_prepare (&ground->launch, self, ground->app, error))
+    return FALSE;
+
+  plb_sink_note (self->sink, PLB_NOTE_TARGET_NAME, config->package);
+  if (ground->launch.component != NULL)
+    plb_sink_note (self->sink, PLB_NOTE_TARGET_ACTIVITY, ground->launch.component);
+  if (!plb_app_is_debuggable (ground->app) && !config->root)
+    tell_limits (self, ground->app);
+  return TRUE;
+}
+
+static gboolean
+prepare_agents (const PlbSetup *self, Ground *ground, GError **error)
+{
+  gboolean is_debuggable = ground->app != NULL && plb_app_is_debuggable (ground->app);
+
+  report (self, PLB_STEP_COPYING_AGENT);
+  if ((ground->agent = plb_device_install_agent (self->device, self->cancellable, error)) == NULL)
+    return FALSE;
+  if (self->config->root)
+    return (ground->system_agent
+            = plb_root_find_command (self->device, ground->agent, self->cancellable, error))
+           != NULL;
+
+  ground->system_agent = g_strdupv ((char *[]){ ground->agent, NULL });
+  if (is_debuggable)
+    ground->app_agent = plb_android_build_app_agent (ground->app, ground->agent);
+  if (ground->facts->is_android && (ground->app == NULL || is_debuggable)
+      && (self->config->target != PLB_TARGET_SYSTEM || self->plan->sampling.rate_hz > 0)
+      && plb_android_unlock_perf (self->device, self->journal, self->cancellable))
+    plb_sink_log (self->sink, "%s", _ ("Set security.perf_harden to 0 until the capture ends."));
+  return TRUE;
+}
+
+/* Everything up to the choice of counters. */
+static gboolean
+survey (const PlbSetup *self, Ground *ground, GError **error)
+{
+  const PlbDeviceFacts *facts = ground->facts = plb_device_connect (self->device, self->cancellable, error);
+
+  if (facts == NULL)
+    return FALSE;
+  plb_sink_note (self->sink, PLB_NOTE_DEVICE_ID, plb_device_get_id (self->device));
+  plb_sink_note (self->sink, PLB_NOTE_DEVICE_NAME, facts->name);
+  plb_sink_note (self->sink, PLB_NOTE_DEVICE_SYSTEM, facts->system);
+  plb_sink_log (self->sink, _ ("Connected to %s: %s on %s."), facts->name, facts->system, facts->arch);
+
+  if (!check_fixed_program (self->config, facts, error)
+      || (self->config->target == PLB_TARGET_PACKAGE && !find_app (self, ground, error))
+      || !prepare_agents (self, ground, error))
+    return FALSE;
+
+  ground->offers = plb_device_list_counters_as (self->device, (const char *const *) ground->system_agent,
+                                                self->cancellable, error);
+  if (ground->offers == NULL
+      || !plb_system_trace_offer (self->trace, self->device, self->journal, ground->offers, self->cancellable,
+                                  error)
+      || !plb_plan_choose (self->plan, self->config, ground->offers, self->sink, error))
+    return FALSE;
+  plb_sink_note (self->sink, PLB_NOTE_COUNTERS, self->plan->order->str);
+  plb_sink_log (self->sink, _ ("Counters at %u Hz: %s"), self->plan->rate_hz, self->plan->order->str);
+  return TRUE;
+}
+
+static GPtrArray *
+try_sources (const PlbSetup *self, const Ground *ground, GError **error)
+{
+  g_auto (GStrv) covered = plb_system_trace_list_covered (self->trace, ground->app);
+  PlbTrial trial = { self->device,
+                     self->config,
+                     self->plan,
+                     ground->offers,
+                     ground->app,
+                     (const char *const *) ground->system_agent,
+                     (const char *const *) ground->app_agent,
+                     (const char *const *) covered };
+
+  return plb_readiness_try (&trial, self->cancellable, error);
+}
+
+static gboolean
+start_trace (const PlbSetup *self, const Ground *ground, GError **error)
+{
+  return plb_system_trace_start (self->trace, ground->agent, self->plan, self->config->target, ground->app,
+                                 self->cancellable, error);
+}
+
+static gboolean
+start_native (const PlbSetup *self, const Ground *ground, GError **error)
+{
+  const PlbConfig *config = self->config;
+  g_auto (GStrv) words = g_strdupv (config->command);
+
+  if (config->target == PLB_TARGET_PROGRAM && config->push)
     {
-      GPollFD cancelled;
+      char *copy = plb_device_install_program (self->device, words[0], self->cancellable, error);
 
-      if (!plb_android_wake (self->device, &is_locked, self->cancellable, error))
+      if (copy == NULL)
         return FALSE;
-      if (is_locked != was_locked)
-        {
-          plb_sink_log (self->sink, "%s",
-                        is_locked ? _ ("The device is locked.") : _ ("The device was unlocked."));
-          self->report (PLB_STEP_LAUNCHING, is_locked, self->user_data);
-        }
-      if (!is_locked)
-        return TRUE;
-
-      if (g_cancellable_make_pollfd (self->cancellable, &cancelled))
-        {
-          g_poll (&cancelled, 1, LOCK_POLL_MS);
-          g_cancellable_release_fd (self->cancellable);
-        }
+      plb_sink_log (self->sink, _ ("%s is on the device as %s."), words[0], copy);
+      g_free (words[0]);
+      words[0] = copy;
     }
+
+  g_autoptr (GString) command = pack_strings (words);
+  g_autoptr (GString) environment = pack_strings (config->environment);
+  PlbRequestRecord request = {
+    .command = view_strings (command),
+    .environment = view_strings (environment),
+    .folder = config->folder,
+    .pid = config->pid,
+    .duration_ns = config->duration_ns,
+  };
+  note_target_name (self);
+  report (self, config->target == PLB_TARGET_PROGRAM ? PLB_STEP_LAUNCHING : PLB_STEP_WAITING);
+  return start_trace (self, ground, error)
+         && start_agent (self, ground->system_agent, request, TRUE, TRUE, error);
 }
 
 /* Returns: whether there is an agent inside the app. Without one, the shell's agent reads what it can. */
 static gboolean
-start_app_agent (const PlbSetup *self, PlbApp *app, const char *agent, PlbRequestRecord request)
+start_app_agent (const PlbSetup *self, const Ground *ground, PlbRequestRecord request)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!plb_app_is_debuggable (app) || self->plan->target_counters->len == 0)
+  if (ground->app_agent == NULL || self->plan->target_counters->len == 0)
     return FALSE;
-
-  g_auto (GStrv) command
-      = plb_android_install_app_agent (self->device, app, agent, self->cancellable, &error);
-  if (command != NULL && start_agent (self, (const char *const *) command, request, FALSE, TRUE, &error))
+  if (start_agent (self, ground->app_agent, request, FALSE, TRUE, &error))
     return TRUE;
 
   if (!g_cancellable_is_cancelled (self->cancellable))
     plb_sink_warn (
         self->sink, "run-as-failed",
-        _ ("The agent could not run as the application, so its counters are coarser and its I/O is missing."),
+        _ ("The agent could not run as the application, so its counters are coarser, and it has no stack "
+           "samples and no I/O."),
         error->message);
   return FALSE;
 }
 
 static gboolean
-launch_app (const PlbSetup *self, PlbApp *app, const char *component, const char *const *arguments,
-            GError **error)
-{
-  g_autofree char *command = plb_intent_preview (plb_app_get_user (app), component, arguments);
-  g_autofree char *transcript = NULL;
-
-  plb_sink_log (self->sink, _ ("Starting %s"), command);
-  gboolean ok = plb_android_start_activity (self->device, app, component, arguments, &transcript,
-                                            self->cancellable, error);
-  if (transcript != NULL && *g_strstrip (transcript) != '\0')
-    plb_sink_log (self->sink, "%s", transcript);
-  return ok;
-}
-
-static char *
-choose_component (const PlbConfig *config, PlbApp *app, GError **error)
-{
-  if (config->activity != NULL && *config->activity != '\0')
-    return plb_intent_resolve_component (config->package, config->activity, error);
-  if (plb_app_get_activity (app) == NULL)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                 _ ("%s has no launch activity. Name one with Override activity, or --activity."),
-                 config->package);
-  return g_strdup (plb_app_get_activity (app));
-}
-
-static gboolean
-set_up_app (const PlbSetup *self, GError **error)
+start_app (const PlbSetup *self, const Ground *ground, GError **error)
 {
   const PlbConfig *config = self->config;
-  g_autoptr (PlbApp) app = plb_android_find_app (self->device, config->package, self->cancellable, error);
-  g_autofree char *component = app != NULL ? choose_component (config, app, error) : NULL;
-  g_auto (GStrv) arguments
-      = component != NULL ? plb_intent_parse_arguments (config->arguments, component, NULL, error) : NULL;
+  PlbSampling *sampling = &self->plan->sampling;
 
-  if (arguments == NULL)
-    return FALSE;
-
-  plb_sink_note (self->sink, PLB_NOTE_TARGET_NAME, config->package);
-  plb_sink_note (self->sink, PLB_NOTE_TARGET_ACTIVITY, component);
-  if (!plb_app_is_debuggable (app))
+  /* The agent knows only its own architecture before the app starts. */
+  if (sampling->rate_hz > 0 && sampling->call_stacks == PLB_STACKS_DEFAULT
+      && plb_android_is_arm32 (self->device, ground->app, self->cancellable))
     {
-      g_autofree char *message = NULL;
-      g_autofree char *fix = NULL;
-
-      plb_android_explain_not_debuggable (app, &message, &fix);
-      plb_sink_warn (self->sink, "app-not-debuggable", message, fix);
+      sampling->call_stacks = PLB_STACKS_DWARF;
+      plb_sink_log (self->sink, _ ("%s is a 32-bit application, so its stacks are unwound with DWARF."),
+                    config->package);
     }
 
-  g_autofree char *agent = prepare_agent (self, error);
-  if (agent == NULL)
+  report (self, config->attach ? PLB_STEP_WAITING : PLB_STEP_LAUNCHING);
+  if (!plb_launch_clear_way (&ground->launch, self, ground->app, error) || !start_trace (self, ground, error))
     return FALSE;
 
-  report (self, PLB_STEP_LAUNCHING);
-  if (!wait_for_unlock (self, error) || !plb_android_force_stop (self->device, app, self->cancellable, error))
-    return FALSE;
-
-  PlbRequestRecord request = { .package = config->package, .uid = plb_app_get_uid (app) };
-  gboolean has_app_agent = start_app_agent (self, app, agent, request);
+  PlbRequestRecord request = { .package = config->package, .uid = plb_app_get_uid (ground->app) };
+  gboolean has_app_agent = start_app_agent (self, ground, request);
 
   request.logcat = TRUE;
-  if (!start_agent (self, (const char *[]){ agent, NULL }, request, TRUE, !has_app_agent, error)
-      || !launch_app (self, app, component, (const char *const *) arguments, error))
+  if (!start_agent (self, ground->system_agent, request, TRUE, !has_app_agent, error)
+      || !plb_launch_start (&ground->launch, self, ground->app, error))
     return FALSE;
 
   /* Timed here and not by the agents, so that a slow launch does not use it up. */
@@ -233,27 +320,64 @@ set_up_app (const PlbSetup *self, GError **error)
   return TRUE;
 }
 
+static void
+keep_awake (const PlbSetup *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (plb_android_keep_awake (self->journal, self->cancellable, &error))
+    plb_sink_log (self->sink, "%s", _ ("The screen stays on until the capture ends."));
+  else if (g_error_matches (error, PLB_DEVICE_ERROR, PLB_DEVICE_ERROR_REFUSED))
+    {
+      g_autofree char *message = g_strdup_printf (
+          _ ("The screen may go dark, because it could not be kept on: “%s”."), error->message);
+
+      plb_sink_warn (self->sink, "screen-may-sleep", message, _ ("Turn on Stay awake in Developer options."));
+    }
+}
+
 gboolean
 plb_setup_run (const PlbSetup *self, GError **error)
 {
-  const PlbDeviceFacts *facts = plb_device_connect (self->device, self->cancellable, error);
+  g_auto (Ground) ground = { 0 };
+  GPtrArray *sources = survey (self, &ground, error) ? try_sources (self, &ground, error) : NULL;
 
-  if (facts == NULL)
+  if (sources == NULL)
     return FALSE;
+  g_atomic_pointer_set (self->readiness, sources);
+  report (self, PLB_STEP_COPYING_AGENT);
+  if (ground.facts->is_android)
+    keep_awake (self);
+  return (ground.app != NULL ? start_app : start_native) (self, &ground, error);
+}
 
-  plb_sink_note (self->sink, PLB_NOTE_DEVICE_ID, plb_device_get_id (self->device));
-  plb_sink_note (self->sink, PLB_NOTE_DEVICE_NAME, facts->name);
-  plb_sink_note (self->sink, PLB_NOTE_DEVICE_SYSTEM, facts->system);
-  plb_sink_log (self->sink, _ ("Connected to %s: %s on %s."), facts->name, facts->system, facts->arch);
+static void
+report_nothing (PlbStep step, gboolean is_locked, gpointer user_data)
+{
+}
 
-  if (self->config->target != PLB_TARGET_PACKAGE)
-    return set_up_native (self, error);
-  if (facts->is_android)
-    return set_up_app (self, error);
+GPtrArray *
+plb_setup_rehearse (PlbDevice *device, const PlbConfig *config, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (PlbPlan) plan = plb_config_check (config, error) ? plb_plan_new (config, error) : NULL;
 
-  g_set_error (
-      error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-      _ ("%s is not an Android device, so it has no applications. Connect one, or record a program."),
-      facts->name);
-  return FALSE;
+  if (plan == NULL)
+    return NULL;
+
+  g_autoptr (PlbJournal) journal = plb_journal_new (device);
+  PlbSink *sink = plb_sink_new ();
+  PlbSetup self = { config,  device,      plan,          sink, NULL, plb_system_trace_new (sink),
+                    journal, cancellable, report_nothing };
+  g_auto (Ground) ground = { 0 };
+  GPtrArray *sources = survey (&self, &ground, error) ? try_sources (&self, &ground, error) : NULL;
+
+  if (sources != NULL && ground.app != NULL)
+    plb_readiness_add (sources, PLB_SCREEN_ID, _ ("Screen"),
+                       plb_android_is_locked (device, cancellable) ? PLB_SOURCE_DENIED : PLB_SOURCE_READY,
+                       _ ("Denied: the device is locked. Unlock it, unless a swipe is all that it takes."));
+  if (sources != NULL)
+    plb_journal_close (journal, NULL);
+  plb_system_trace_free (self.trace);
+  plb_sink_free (sink);
+  return sources;
 }

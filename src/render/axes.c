@@ -24,6 +24,15 @@ round_up (double value)
   return power * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
 }
 
+/* The same for two figures. */
+static double
+round_up_snugly (double value)
+{
+  double power = pow (10, floor (log10 (value)) - 1);
+
+  return ceil (value / power * (1 - 1e-9)) * power;
+}
+
 PlbTicks
 plb_ticks_for (gint64 from_ns, gint64 span_ns, int width)
 {
@@ -94,7 +103,9 @@ plb_axis_for (const PlbTrack *track, double min, double max, gboolean snug)
   if (full_scale (track) > 0 && (!snug || max > full_scale (track)))
     max = MAX (max / PERCENT_SLACK, full_scale (track));
   self.bottom = isnormal (min / divisor) && min < 0 ? -round_up (-min / divisor) * divisor : 0;
-  self.top = isnormal (max / divisor) && max > 0 ? round_up (max / divisor) * divisor : 0;
+  self.top = isnormal (max / divisor) && max > 0
+                 ? (snug ? round_up_snugly : round_up) (max / divisor) * divisor
+                 : 0;
   if (self.top <= self.bottom)
     self.top = divisor;
   return self;

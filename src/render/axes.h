@@ -27,7 +27,7 @@ typedef struct
   PlbScale scale;
 } PlbAxis;
 
-/* A percentage's axis reaches at least 100%, unless it is @snug.
+/* The top is 1, 2 or 5 times a power of ten, and a percentage's is at least 100%, unless the axis is @snug.
  * Returns: an axis that holds the values from @min to @max, with top above bottom */
 PlbAxis plb_axis_for (const PlbTrack *track, double min, double max, gboolean snug);
 /* Returns: (transfer full): "500 MiB", or "40.0 °C to 50.0 °C" when the bottom is not zero */

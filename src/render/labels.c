@@ -1,134 +1,192 @@
+/* The label column: titles, legends and their values. */
 #include "config.h"
 
-#include "render/labels.h"
+#include "render/drawing.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #define INDENT 30
-#define SWATCH 8
+#define MARK_X (PLB_LABEL_MARGIN + 5) /* of arrows and swatches */
 #define GAP 6
 
-static void
-draw_arrow (PlbPainter *painter, int middle, gboolean folded)
+typedef struct
 {
-  cairo_t *cr = painter->cr;
+  const PlbDrawing *drawing;
+  PlbPainter *painter;
+  const PlbPalette *palette;
+  const PlbRow *row;
+  const PlbChart *chart;
+  int right;
+} Label;
 
-  cairo_save (cr);
-  cairo_translate (cr, PLB_LABEL_MARGIN + 5, middle);
-  cairo_rotate (cr, folded ? -G_PI_2 : 0);
-  cairo_move_to (cr, -4, -2);
-  cairo_line_to (cr, 0, 2);
-  cairo_line_to (cr, 4, -2);
-  cairo_set_line_width (cr, 1.75);
-  cairo_set_line_cap (cr, CAIRO_LINE_CAP_ROUND);
-  cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
-  plb_color_use (cr, painter->palette->text);
-  cairo_stroke (cr);
-  cairo_restore (cr);
+/* Exact figures need the points at both ends of a range, which a moving view would have to decode in every
+ * frame. Returns: (nullable): the trace to take figures from instead */
+static const PlbTrace *
+get_stand_in (const Label *self, guint index)
+{
+  const PlbDrawing *drawing = self->drawing;
+
+  index -= drawing->first_traced;
+  return (drawing->is_moving || plb_chart_is_activity (self->chart)) && index < drawing->n_traced
+             ? plb_drawing_get_trace (drawing, index)
+             : NULL;
 }
 
+static PlbStats
+read_in_view (const Label *self, guint index)
+{
+  const PlbDrawing *drawing = self->drawing;
+  const PlbTrace *trace = get_stand_in (self, index);
+
+  if (trace != NULL)
+    return trace->stats;
+  return plb_capture_measure (drawing->timeline->capture, plb_chart_get_series (self->chart, index)->track,
+                              drawing->measured.start_ns, drawing->measured.end_ns);
+}
+
+static PlbStats
+read_series (const Label *self, guint index)
+{
+  const PlbDrawing *drawing = self->drawing;
+  const PlbTrace *trace = get_stand_in (self, index);
+
+  if (drawing->reading == PLB_READING_IN_VIEW)
+    return read_in_view (self, index);
+  /* Stacking has changed the traces' columns. */
+  if (drawing->reading == PLB_READING_CURSOR && drawing->is_moving && trace != NULL
+      && self->chart->style != PLB_STYLE_STACKED)
+    {
+      float mean = trace->mean[((int) drawing->timeline->pointer_x - drawing->left) * drawing->scale];
+
+      return (PlbStats){ .covered_ns = !isnan (mean), .mean = mean };
+    }
+  return plb_timeline_read (drawing->timeline, plb_chart_get_series (self->chart, index)->track);
+}
+
+/* Returns: where it begins */
 static int
-right_edge (const PlbTimeline *timeline)
+write_reading (const Label *self, guint index, int right, int middle)
 {
-  return plb_layout_get_label_width (&timeline->layout) - PLB_LABEL_MARGIN;
+  PlbStats stats = read_series (self, index);
+  g_autofree char *value = plb_reading_format (self->chart, &stats, stats.mean);
+
+  return plb_painter_write_before (self->painter, self->palette->text, right, middle, value);
 }
 
-void
-plb_label_draw_group (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row)
-{
-  int middle = plb_layout_get_row_top (&timeline->layout, row) + row->height / 2;
-
-  draw_arrow (painter, middle, row->folded);
-  plb_painter_write (painter, PLB_FONT_HEADING, painter->palette->text, INDENT, middle,
-                     right_edge (timeline) - INDENT, plb_row_get_key (row));
-}
-
-/* The value is never cut short; the name takes what is left. */
+/* A value is never cut short; its name takes what is left. */
 static void
-draw_line (PlbPainter *painter, const PlbTimeline *timeline, int middle, const char *name, const char *value,
-           PlbColor value_color)
+write_name (const Label *self, PlbColor color, int value_x, int middle, const char *name)
 {
-  int value_x = plb_painter_write_before (painter, value_color, right_edge (timeline), middle, value);
-
-  plb_painter_write (painter, PLB_FONT_SMALL, painter->palette->secondary_text, INDENT, middle,
-                     value_x - GAP - INDENT, name);
+  plb_painter_write (self->painter, PLB_FONT_SMALL, color, INDENT, middle, value_x - GAP - INDENT, name);
 }
 
 static void
-draw_series (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row,
-             const PlbChartSeries *series, int middle)
+draw_series (const Label *self, guint index, int middle)
 {
   static const char *const readings[] = {
     [PLB_READING_CURSOR] = N_ ("At cursor"),
     [PLB_READING_LATEST] = N_ ("Latest"),
     [PLB_READING_IN_VIEW] = N_ ("Mean"),
   };
-  PlbStats stats = plb_timeline_read (timeline, series->track);
-  g_autofree char *value = plb_reading_format (row->chart, &stats, stats.mean);
-  const char *name
-      = series->name[0] != '\0' ? series->name : _ (readings[plb_timeline_get_reading (timeline)]);
+  const PlbChartSeries *series = plb_chart_get_series (self->chart, index);
+  gboolean is_marked = series->track == self->drawing->timeline->marked_track && self->chart->series->len > 1;
 
-  if (!plb_chart_is_heat_map (row->chart))
-    plb_painter_fill_rounded (painter, painter->palette->series[series->color], PLB_LABEL_MARGIN + 1,
-                              middle - SWATCH / 2, SWATCH, SWATCH, SWATCH / 2.0);
-  draw_line (painter, timeline, middle, name, value, painter->palette->text);
+  if (!plb_chart_has_series_lanes (self->chart))
+    plb_painter_stamp (self->painter, PLB_SHAPE_SWATCH, self->palette->series[series->color], MARK_X, middle);
+  else if (is_marked)
+    plb_painter_stamp (self->painter, PLB_SHAPE_SWATCH, self->palette->accent, MARK_X, middle);
+  write_name (self, is_marked ? self->palette->accent : self->palette->secondary_text,
+              write_reading (self, index, self->right, middle), middle,
+              series->name[0] != '\0' ? series->name : _ (readings[self->drawing->reading]));
 }
 
 static void
-draw_peak (PlbPainter *painter, const PlbTimeline *timeline, const PlbChart *chart, int middle)
+draw_peak (const Label *self, int middle)
 {
-  PlbRange range = plb_timeline_get_range (timeline);
-  PlbStats stats = plb_capture_measure (timeline->capture, plb_chart_get_series (chart, 0)->track,
-                                        range.start_ns, range.end_ns);
-  g_autofree char *value = plb_reading_format (chart, &stats, stats.max);
+  PlbStats stats = read_in_view (self, 0);
+  g_autofree char *value = plb_timeline_lacks_peaks (self->drawing->timeline, self->chart)
+                               ? g_strdup ("…")
+                               : plb_reading_format (self->chart, &stats, stats.max);
+  PlbColor color = self->palette->secondary_text;
 
-  draw_line (painter, timeline, middle, _ ("Peak"), value, painter->palette->secondary_text);
+  write_name (self, color, plb_painter_write_before (self->painter, color, self->right, middle, value),
+              middle, _ ("Peak"));
+}
+
+static void
+draw_legend (const Label *self, int top)
+{
+  const PlbTimeline *timeline = self->drawing->timeline;
+  const PlbLayout *layout = self->drawing->layout;
+  int first = plb_layout_get_series_offset (layout, self->row, 0);
+  int pitch = plb_layout_get_series_offset (layout, self->row, 1) - first;
+  int n_lines = MIN ((self->row->height - first) / pitch, (int) self->chart->series->len);
+  /* Of lanes too thin for a name each, every so many have one, and so has the one under the pointer. */
+  int stride = (layout->line_height + pitch - 1) / pitch;
+  int pointed = timeline->has_pointer ? plb_layout_find_series (layout, self->row, timeline->pointer_y) : -1;
+
+  for (int i = 0; i < n_lines; i++)
+    {
+      int middle = MAX (first + i * pitch + pitch / 2, first + layout->line_height / 2 - 2);
+
+      if (i != pointed && (i % stride != 0 || (pointed >= 0 && ABS (i - pointed) < stride)))
+        continue;
+      if (middle + layout->line_height / 2 <= self->row->height
+          && plb_painter_sees (self->painter, top + middle - pitch / 2, pitch))
+        draw_series (self, i, top + middle);
+    }
+  if (plb_chart_is_counter (self->chart) && self->chart->series->len == 1
+      && first + 2 * pitch <= self->row->height)
+    draw_peak (self, top + first + pitch + pitch / 2);
+}
+
+/* Returns: where it begins */
+static int
+write_count (const Label *self, int right, int middle)
+{
+  const PlbTrack *track = self->chart->track;
+  g_autofree char *count
+      = plb_format_count (track, plb_capture_count (self->drawing->timeline->capture, track));
+
+  return plb_painter_write_before (self->painter, self->palette->secondary_text, right, middle, count);
 }
 
 void
-plb_label_draw_chart (PlbPainter *painter, const PlbTimeline *timeline, const PlbRow *row)
+plb_draw_label (const PlbDrawing *drawing, const PlbRow *row, int top)
 {
-  const PlbLayout *layout = &timeline->layout;
-  const PlbChart *chart = row->chart;
-  int top = plb_layout_get_row_top (layout, row);
-  int first = plb_layout_get_series_offset (layout, row, 0);
-  int pitch = plb_layout_get_series_offset (layout, row, 1) - first;
-  int n_lines = (row->height - first) / pitch;
+  Label self
+      = { drawing, drawing->painter, drawing->palette, row, row->chart, drawing->left - PLB_LABEL_MARGIN };
+  gboolean has_series = plb_chart_has_legend (row->chart);
+  int line_height = drawing->layout->line_height;
+  gboolean has_legend = !row->is_group && row->height >= PLB_ROW_PADDING + 2 * line_height + 2;
+  int middle = top
+               + (has_legend || (!row->is_group && plb_chart_has_series_lanes (row->chart))
+                      ? PLB_ROW_PADDING + 1 + line_height / 2
+                      : row->height / 2);
+  int right = self.right;
 
-  plb_painter_write (painter, PLB_FONT_TITLE, painter->palette->text, INDENT,
-                     top + (PLB_ROW_PADDING + first) / 2, right_edge (timeline) - INDENT, chart->title);
-
-  /* Lanes too thin for a name each: name the one under the pointer. */
-  if (pitch < layout->line_height)
+  if (row->is_part)
+    plb_painter_fill (self.painter, self.palette->edge, 4, top, 2, row->height);
+  if (row->can_fold)
+    plb_painter_stamp (self.painter, row->folded ? PLB_SHAPE_FOLDED : PLB_SHAPE_UNFOLDED,
+                       row->is_group ? self.palette->text : self.palette->secondary_text, MARK_X, middle);
+  if (row->pinned && !row->is_part)
     {
-      PlbHit hit = plb_layout_hit (layout, timeline->pointer_x, timeline->pointer_y);
-
-      if (timeline->has_pointer && hit.row == row && hit.series != NULL
-          && first + layout->line_height <= row->height)
-        draw_series (painter, timeline, row, hit.series, top + first + layout->line_height / 2);
-      return;
+      plb_painter_stamp (self.painter, PLB_SHAPE_PIN, self.palette->secondary_text, right - 5, middle);
+      right -= PLB_SHAPE_SIZE;
     }
 
-  for (int i = 0; i < MIN (n_lines, (int) chart->series->len); i++)
-    draw_series (painter, timeline, row, plb_chart_get_series (chart, i),
-                 top + first + i * pitch + pitch / 2);
-  if (chart->series->len == 1 && n_lines > 1)
-    draw_peak (painter, timeline, chart, top + first + pitch + pitch / 2);
-}
+  if (has_legend && has_series)
+    draw_legend (&self, top);
+  else if (has_legend)
+    write_count (&self, self.right, middle + line_height + 1);
+  else if (!row->is_group && has_series && row->chart->series->len == 1)
+    right = write_reading (&self, 0, right, middle) - GAP;
+  else if (!row->is_group && !has_series
+           && plb_painter_measure (self.painter, PLB_FONT_TITLE, row->title) < (right - INDENT) * 3 / 5)
+    right = write_count (&self, right, middle) - GAP;
 
-char *
-plb_label_dup_tooltip (const PlbHit *hit)
-{
-  const PlbTrack *track;
-
-  if (hit->zone != PLB_ZONE_LABEL)
-    return NULL;
-  if (hit->row->is_group)
-    return g_strdup (plb_row_get_key (hit->row));
-  if (hit->series != NULL && hit->series->name[0] != '\0')
-    return g_strdup_printf ("%s\n%s", hit->series->name, hit->series->track->id);
-
-  track = hit->row->chart->track;
-  return g_strchomp (
-      g_strdup_printf ("%s (%s)\n%s", hit->row->chart->title, track->counter, track->description));
+  plb_painter_write (self.painter, row->is_group ? PLB_FONT_HEADING : PLB_FONT_TITLE, self.palette->text,
+                     INDENT, middle, right - INDENT, row->title);
 }

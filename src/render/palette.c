@@ -34,25 +34,37 @@ plb_color_heat (double fraction)
 }
 
 void
-plb_color_use (cairo_t *cr, PlbColor color)
+plb_color_use (cairo_t *cr, PlbColor color, int percent)
 {
-  cairo_set_source_rgb (cr, channel (color, 16) / 255.0, channel (color, 8) / 255.0,
-                        channel (color, 0) / 255.0);
+  cairo_set_source_rgba (cr, channel (color, 16) / 255.0, channel (color, 8) / 255.0,
+                         channel (color, 0) / 255.0, percent / 100.0);
 }
 
 PlbPalette
 plb_palette_for (PlbColor ground, PlbColor text, PlbColor accent, gboolean high_contrast)
 {
+  gboolean dark = channel (ground, 8) < 0x80;
+
   return (PlbPalette){
     .ground = ground,
     .text = text,
     .secondary_text = plb_color_mix (ground, text, high_contrast ? 90 : 70),
     .grid = plb_color_mix (ground, text, high_contrast ? 30 : 8),
     .band = plb_color_mix (ground, text, high_contrast ? 10 : 4),
+    .edge = plb_color_mix (ground, text, high_contrast ? 50 : 16),
     .accent = accent,
-    .series = channel (ground, 8) < 0x80 ? on_dark : on_light,
+    .warning = dark ? 0xf8e45c : 0xb07c00,
+    .error = dark ? 0xff7b63 : 0xc01c28,
+    .series = dark ? on_dark : on_light,
     .line_width = high_contrast ? 2 : 1,
   };
+}
+
+PlbPalette
+plb_palette_get_stock (gboolean dark)
+{
+  return dark ? plb_palette_for (0x1e1e1e, 0xffffff, 0x78aeed, FALSE)
+              : plb_palette_for (0xffffff, 0x000000, 0x1c71d8, FALSE);
 }
 
 guint

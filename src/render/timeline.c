@@ -1,16 +1,17 @@
 #include "config.h"
 
-#include "render/timeline.h"
+#include "render/timeline-private.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "render/plot.h"
+#include "analysis/busy-range.h"
 
 /* How often a recording's threads are ranked and named again. */
 #define RELIST_NS 1000000000
 /* A single point of a fast counter is mostly noise, so its latest rate is taken over this long. */
 #define LATEST_NS 250000000
+#define FOLD_PIXELS 3
 
 typedef struct
 {
@@ -18,36 +19,63 @@ typedef struct
   double max;
 } Extremes;
 
-static void
-list_charts (PlbTimeline *self)
-{
-  plb_layout_take_charts (&self->layout, plb_charts_list (self->capture, self->filter));
-  self->listed_at_ns = self->viewport.end_ns;
-}
-
 PlbTimeline *
 plb_timeline_new (PlbCapture *capture)
 {
   PlbTimeline *self = g_new0 (PlbTimeline, 1);
 
   self->capture = g_object_ref (capture);
-  self->filter = g_strdup ("");
+  self->tracks = g_ptr_array_new ();
   self->live_extremes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->revision = plb_capture_get_revision (capture) - 1;
   plb_layout_init (&self->layout);
+  plb_arrangement_load (&self->layout.arrangement, plb_capture_get_note (capture, PLB_NOTE_LAYOUT));
   plb_timeline_update (self, FALSE);
   return self;
+}
+
+void
+plb_timeline_show_first_view (PlbTimeline *self)
+{
+  PlbRange busy
+      = plb_capture_is_import (self->capture) ? plb_capture_find_busy_range (self->capture) : (PlbRange){ 0 };
+
+  if (busy.end_ns > busy.start_ns)
+    plb_viewport_show (&self->viewport, busy);
 }
 
 void
 plb_timeline_free (PlbTimeline *self)
 {
   plb_layout_clear (&self->layout);
+  g_clear_pointer (&self->draw_cache, plb_draw_cache_free);
   g_hash_table_unref (self->live_extremes);
+  g_array_unref (self->bookmarks);
+  g_ptr_array_unref (self->tracks);
   g_free (self->focus_key);
-  g_free (self->filter);
   g_object_unref (self->capture);
   g_free (self);
+}
+
+static gboolean
+charts_are_stale (const PlbTimeline *self, const GPtrArray *tracks)
+{
+  if (!self->viewport.live || self->viewport.end_ns - self->listed_at_ns >= RELIST_NS
+      || tracks->len != self->tracks->len)
+    return TRUE;
+
+  for (guint i = 0; i < tracks->len; i++)
+    if (tracks->pdata[i] != self->tracks->pdata[i])
+      return TRUE;
+  for (guint i = 0; i < self->layout.charts->len; i++)
+    {
+      const PlbChart *chart = self->layout.charts->pdata[i];
+
+      if (chart->style == PLB_STYLE_SLICES
+          && chart->n_lanes != plb_capture_count_lanes (self->capture, chart->track))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 gboolean
@@ -59,87 +87,120 @@ plb_timeline_update (PlbTimeline *self, gboolean live)
   if (revision == self->revision && live == self->viewport.live)
     return FALSE;
 
+  self->revision = revision;
+  g_clear_pointer (&self->bookmarks, g_array_unref);
+  self->bookmarks = plb_capture_dup_bookmarks (self->capture);
   tracks = plb_capture_dup_tracks (self->capture);
   plb_viewport_set_capture (&self->viewport, plb_capture_get_info (self->capture).duration_ns, live);
-  if (!live || tracks->len != self->n_tracks || self->viewport.end_ns - self->listed_at_ns >= RELIST_NS)
-    list_charts (self);
-  self->n_tracks = tracks->len;
-  self->revision = revision;
+  if (charts_are_stale (self, tracks))
+    {
+      plb_layout_take_charts (&self->layout, plb_charts_list (self->capture));
+      self->listed_at_ns = self->viewport.end_ns;
+      g_ptr_array_unref (self->tracks);
+      self->tracks = g_steal_pointer (&tracks);
+    }
   return TRUE;
 }
 
 void
 plb_timeline_set_filter (PlbTimeline *self, const char *filter)
 {
-  g_free (self->filter);
-  self->filter = g_strdup (filter);
-  self->layout.scroll = 0;
-  list_charts (self);
-}
+  g_autofree char *earlier = self->layout.filter;
 
-static int
-find_focus (const PlbTimeline *self)
-{
-  return plb_layout_find_row (&self->layout, self->focus_key, self->focus_is_group);
+  self->layout.filter = g_strstrip (g_utf8_casefold (filter, -1));
+  if (g_str_equal (earlier, self->layout.filter))
+    return;
+  self->layout.scroll = 0;
+  g_hash_table_remove_all (self->live_extremes);
+  plb_layout_rebuild (&self->layout);
 }
 
 const PlbRow *
 plb_timeline_get_focus (const PlbTimeline *self)
 {
-  return plb_layout_get_row (&self->layout, find_focus (self));
+  return plb_layout_lookup (&self->layout, self->focus_key);
 }
 
 void
 plb_timeline_set_focus (PlbTimeline *self, const PlbRow *row)
 {
   g_free (self->focus_key);
-  self->focus_key = g_strdup (plb_row_get_key (row));
-  self->focus_is_group = row->is_group;
+  self->focus_key = row != NULL ? g_strdup (row->key) : NULL;
 }
 
 void
 plb_timeline_move_focus (PlbTimeline *self, int steps)
 {
-  int index = MIN (MAX (find_focus (self) + steps, 0), (int) self->layout.rows->len - 1);
-  const PlbRow *row = plb_layout_get_row (&self->layout, index);
+  const PlbRow *row = plb_timeline_get_focus (self);
+  gint64 index = row != NULL ? row - plb_layout_get_row (&self->layout, 0) : -1;
 
+  row = plb_layout_get_row (&self->layout,
+                            (int) MIN (MAX (index + steps, 0), (gint64) self->layout.rows->len - 1));
   if (row == NULL)
     return;
   plb_timeline_set_focus (self, row);
   plb_layout_scroll_to_row (&self->layout, row);
 }
 
-static double
-pixel_ns (const PlbTimeline *self)
+double
+plb_timeline_get_pixel_ns (const PlbTimeline *self)
 {
   return (double) self->viewport.span_ns / plb_layout_get_plot_width (&self->layout);
+}
+
+/* Thin lanes have wider bars, so that a screen of them costs no more than a screen of tall ones. */
+gint64
+plb_get_fold_resolution (double pixel_ns, int pitch)
+{
+  return (gint64) (pixel_ns
+                   * CLAMP (FOLD_PIXELS * PLB_SLICE_LANE_HEIGHT / pitch, FOLD_PIXELS, 3 * FOLD_PIXELS));
+}
+
+char *
+plb_timeline_format_time (const PlbTimeline *self, gint64 time_ns)
+{
+  return plb_format_time (time_ns, (gint64) plb_timeline_get_pixel_ns (self));
 }
 
 PlbRange
 plb_timeline_get_range (const PlbTimeline *self)
 {
+  double pixel_ns = plb_timeline_get_pixel_ns (self);
   gint64 from_ns = self->viewport.from_ns;
 
   if (self->viewport.mode == PLB_VIEWPORT_FOLLOW)
-    from_ns = llround (floor ((double) from_ns / pixel_ns (self)) * pixel_ns (self));
+    from_ns = llround (floor ((double) from_ns / pixel_ns) * pixel_ns);
   return (PlbRange){ from_ns, from_ns + self->viewport.span_ns };
+}
+
+PlbRange
+plb_timeline_close_range (const PlbTimeline *self, PlbRange range)
+{
+  return (PlbRange){ range.start_ns, range.end_ns + (range.end_ns == self->viewport.end_ns) };
 }
 
 PlbRange
 plb_timeline_get_cursor (const PlbTimeline *self)
 {
-  PlbZone zone = plb_layout_hit (&self->layout, self->pointer_x, self->pointer_y).zone;
+  double pixel_ns = plb_timeline_get_pixel_ns (self);
   double column = floor (self->pointer_x) - plb_layout_get_label_width (&self->layout);
   gint64 start_ns;
 
-  if (!self->has_pointer || (zone != PLB_ZONE_PLOT && zone != PLB_ZONE_RULER))
+  if (!self->has_pointer || column < 0 || self->pointer_x >= self->layout.width
+      || self->pointer_y < PLB_OVERVIEW_HEIGHT || self->pointer_y >= self->layout.height)
     return (PlbRange){ 0, 0 };
 
-  start_ns = plb_timeline_get_range (self).start_ns + (gint64) (column * pixel_ns (self));
+  start_ns = plb_timeline_get_range (self).start_ns + (gint64) (column * pixel_ns);
   /* A pointer that rests ahead of a young recording should not blank the legends. */
   if (start_ns >= self->viewport.end_ns)
     return (PlbRange){ 0, 0 };
-  return (PlbRange){ start_ns, start_ns + MAX ((gint64) pixel_ns (self), 1) };
+  return (PlbRange){ start_ns, start_ns + MAX ((gint64) pixel_ns, 1) };
+}
+
+gboolean
+plb_stats_are_known (const PlbStats *stats)
+{
+  return stats->covered_ns > 0 && isfinite (stats->min) && isfinite (stats->mean) && isfinite (stats->max);
 }
 
 PlbReading
@@ -153,71 +214,38 @@ plb_timeline_get_reading (const PlbTimeline *self)
 static PlbRange
 latest_range (const PlbTimeline *self, const PlbTrack *track)
 {
-  gint64 end_ns = plb_capture_get_span (self->capture, track).end_ns;
+  gint64 end_ns = plb_track_is_counter (track) ? plb_capture_get_span (self->capture, track).end_ns
+                                               : self->viewport.end_ns - LATEST_NS;
   double age_ns = (double) self->viewport.end_ns - (double) end_ns;
 
   /* A thread that has ended, or a core that went offline, has no latest value. */
   if (end_ns <= 0 || age_ns > 2.0 * (double) track->period_ns + 2 * LATEST_NS)
     return (PlbRange){ 0, 0 };
-  return (PlbRange){ end_ns - (track->kind == PLB_TRACK_ACCUMULATING ? LATEST_NS : 1), end_ns };
+  return (PlbRange){ end_ns - (track->kind != PLB_TRACK_GAUGE ? LATEST_NS : 1), end_ns };
 }
 
 PlbStats
 plb_timeline_read (const PlbTimeline *self, const PlbTrack *track)
 {
   PlbReading reading = plb_timeline_get_reading (self);
-  PlbRange range = reading == PLB_READING_CURSOR   ? plb_timeline_get_cursor (self)
-                   : reading == PLB_READING_LATEST ? latest_range (self, track)
-                                                   : plb_timeline_get_range (self);
+  PlbRange range = reading == PLB_READING_CURSOR ? plb_timeline_get_cursor (self)
+                   : reading == PLB_READING_LATEST
+                       ? latest_range (self, track)
+                       : plb_timeline_close_range (self, plb_timeline_get_range (self));
 
   if (range.end_ns <= range.start_ns)
     return (PlbStats){ 0 };
+  if (plb_track_is_activity_lane (track))
+    return (PlbStats){ .covered_ns = range.end_ns - range.start_ns,
+                       .mean = 100.0 * (double) plb_activity_estimate (self->capture, track, range)
+                               / (double) (range.end_ns - range.start_ns) };
   return plb_capture_measure (self->capture, track, range.start_ns, range.end_ns);
 }
 
-/* Returns: min above max when nothing is known */
-static Extremes
-measure_extremes (const PlbTimeline *self, const PlbChart *chart, PlbRange range)
-{
-  Extremes extremes = { INFINITY, -INFINITY };
-
-  for (guint i = 0; i < chart->series->len; i++)
-    {
-      PlbStats stats = plb_capture_measure (self->capture, plb_chart_get_series (chart, i)->track,
-                                            range.start_ns, range.end_ns);
-
-      if (plb_stats_are_known (&stats))
-        extremes = (Extremes){ MIN (extremes.min, stats.min), MAX (extremes.max, stats.max) };
-    }
-  return extremes;
-}
-
-/* One point of a rate can be many times its neighbours', and an axis that held it would flatten all else. So
- * the axis holds the mean line, and such an envelope runs into the top edge. */
-static Extremes
-measure_mean_line (const PlbTimeline *self, const PlbChart *chart, PlbRange range)
-{
-  guint n_columns = plb_layout_get_plot_width (&self->layout);
-  g_autofree PlbStats *columns = g_new (PlbStats, n_columns);
-  Extremes extremes = { INFINITY, -INFINITY };
-
-  for (guint i = 0; i < chart->series->len; i++)
-    {
-      plb_capture_measure_columns (self->capture, plb_chart_get_series (chart, i)->track, range.start_ns,
-                                   range.end_ns, n_columns, columns);
-      for (guint x = 0; x < n_columns; x++)
-        if (plb_stats_are_known (&columns[x]))
-          extremes = (Extremes){ MIN (extremes.min, columns[x].mean), MAX (extremes.max, columns[x].mean) };
-    }
-  return extremes;
-}
-
 PlbAxis
-plb_timeline_get_axis (PlbTimeline *self, const PlbChart *chart)
+plb_timeline_fit_axis (PlbTimeline *self, const PlbChart *chart, double min, double max)
 {
-  PlbRange range = plb_timeline_get_range (self);
-  Extremes extremes = chart->track->kind == PLB_TRACK_ACCUMULATING ? measure_mean_line (self, chart, range)
-                                                                   : measure_extremes (self, chart, range);
+  Extremes extremes = { min, max };
 
   if (self->viewport.live)
     {
@@ -234,19 +262,35 @@ plb_timeline_get_axis (PlbTimeline *self, const PlbChart *chart)
   return plb_axis_for (chart->track, extremes.min, extremes.max, plb_chart_is_heat_map (chart));
 }
 
+gboolean
+plb_timeline_lacks_peaks (const PlbTimeline *self, const PlbChart *chart)
+{
+  return self->awaits_peaks && chart->track->expression != NULL;
+}
+
 const char *
 plb_timeline_get_hint (const PlbTimeline *self, const PlbChart *chart)
 {
-  Extremes extremes;
+  gboolean has_values = FALSE;
 
-  if (self->viewport.live)
+  if (self->viewport.live || plb_chart_is_activity (chart))
     return NULL;
+  if (!plb_chart_is_counter (chart))
+    return chart->n_lanes == 0 ? _ ("Nothing was recorded") : NULL;
 
-  extremes = measure_extremes (self, chart, (PlbRange){ 0, MAX (self->viewport.end_ns, 1) });
-  if (extremes.min > extremes.max)
+  for (guint i = 0; i < chart->series->len; i++)
+    {
+      PlbStats stats = plb_capture_measure (self->capture, plb_chart_get_series (chart, i)->track, 0,
+                                            self->viewport.end_ns + 1);
+
+      if (!plb_stats_are_known (&stats))
+        continue;
+      if (stats.min != 0 || stats.max != 0)
+        return NULL;
+      has_values = TRUE;
+    }
+  if (!has_values)
     return _ ("No values were recorded");
-  if (extremes.min != 0 || extremes.max != 0)
-    return NULL;
   /* An idle disk or network is no cause for doubt. */
   if (g_str_equal (chart->key, "process.cpu_time") || g_str_has_prefix (chart->key, "gpu."))
     return _ ("Zero throughout. Did the workload run?");
@@ -257,7 +301,7 @@ char *
 plb_reading_format (const PlbChart *chart, const PlbStats *stats, double value)
 {
   gboolean is_rate = chart->track->kind == PLB_TRACK_ACCUMULATING;
-  PlbScale scale = plb_scale_for (chart->track->unit, is_rate, value);
+  PlbScale scale = plb_scale_for (plb_chart_is_activity (chart) ? "%" : chart->track->unit, is_rate, value);
 
   if (!plb_stats_are_known (stats))
     return g_strdup ("—");
@@ -265,66 +309,4 @@ plb_reading_format (const PlbChart *chart, const PlbStats *stats, double value)
   if (is_rate && g_str_equal (chart->track->unit, "ns") && chart->track->has_instance)
     g_strlcpy (scale.suffix, "%", sizeof scale.suffix);
   return plb_scale_format (&scale, value);
-}
-
-static void
-describe_row (const PlbTimeline *self, const PlbRow *row, GString *text)
-{
-  const char *hint;
-
-  if (row->is_group)
-    {
-      g_string_append_printf (text, row->folded ? _ ("%s, folded group") : _ ("%s, group"),
-                              plb_row_get_key (row));
-      return;
-    }
-
-  hint = plb_timeline_get_hint (self, row->chart);
-
-  g_string_append_printf (text, "%s: %s", row->chart->title, hint != NULL ? hint : "");
-  for (guint i = 0; hint == NULL && i < row->chart->series->len; i++)
-    {
-      const PlbChartSeries *series = plb_chart_get_series (row->chart, i);
-      PlbStats stats = plb_timeline_read (self, series->track);
-      g_autofree char *value
-          = plb_format_value (series->track->unit, series->track->kind == PLB_TRACK_ACCUMULATING, stats.mean);
-
-      g_string_append_printf (text, "%s%s%s%s", i > 0 ? "; " : "", series->name,
-                              series->name[0] != '\0' ? " " : "",
-                              plb_stats_are_known (&stats) ? value : _ ("no data"));
-    }
-}
-
-char *
-plb_timeline_describe (const PlbTimeline *self)
-{
-  PlbRange range = plb_timeline_get_range (self);
-  gint64 precision_ns = (gint64) pixel_ns (self);
-  g_autofree char *from = plb_format_time (range.start_ns, precision_ns);
-  g_autofree char *to = plb_format_time (range.end_ns, precision_ns);
-  g_autofree char *cursor = plb_format_time (plb_timeline_get_cursor (self).start_ns, precision_ns);
-  const PlbRow *row = plb_timeline_get_focus (self);
-  GString *text = g_string_new (NULL);
-
-  if (row != NULL)
-    {
-      g_string_append (text, _ ("Chosen: "));
-      describe_row (self, row, text);
-      g_string_append_c (text, '\n');
-    }
-
-  g_string_append_printf (text, _ ("Showing %s to %s."), from, to);
-  g_string_append_c (text, ' ');
-  if (plb_timeline_get_reading (self) == PLB_READING_CURSOR)
-    g_string_append_printf (text, _ ("Values at %s."), cursor);
-  else
-    g_string_append (text, plb_timeline_get_reading (self) == PLB_READING_LATEST ? _ ("Latest values.")
-                                                                                 : _ ("Mean values."));
-
-  for (int i = 0; (row = plb_layout_get_row (&self->layout, i)) != NULL; i++)
-    {
-      g_string_append_c (text, '\n');
-      describe_row (self, row, text);
-    }
-  return g_string_free (text, FALSE);
 }

@@ -115,6 +115,17 @@ def measure_memory(seconds):
     return [("Peak memory, MB", peaks[-1], "<=", 8)]
 
 
+def judge(results):
+    """Prints each (what, value, relation, target), and returns the exit status."""
+    print()
+    verdicts = [
+        value <= target if relation == "<=" else value >= target for _, value, relation, target in results
+    ]
+    for (what, value, relation, target), met in zip(results, verdicts):
+        print(f"{what:48} {value:6.3f}  target {relation} {target:<5} {'met' if met else 'MISSED'}")
+    return 0 if all(verdicts) else 1
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
@@ -129,13 +140,7 @@ def main():
         results += measure_start(options.rounds, folder)
         results += measure_memory(options.soak)
 
-    print()
-    verdicts = [
-        value <= target if relation == "<=" else value >= target for _, value, relation, target in results
-    ]
-    for (what, value, relation, target), met in zip(results, verdicts):
-        print(f"{what:48} {value:6.3f}  target {relation} {target:<5} {'met' if met else 'MISSED'}")
-    return 0 if all(verdicts) else 1
+    return judge(results)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,11 @@
  *   frames    exit after this many
  *   crash     abort after 30 frames (the main process only)
  *   burn_ms   CPU time to use at frame 10
- *   pages     fresh pages to touch at frame 10 */
+ *   pages     fresh pages to touch at frame 10
+ *   apk       a file with android-game.c's library at apk_offset, which the main process runs each frame */
 
+#include <elf.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -25,6 +28,7 @@
 #define FRAME_US 16000
 #define WORK_FRAME 10
 #define CRASH_FRAME 30
+#define GAME_SIZE 0x3000
 
 enum
 {
@@ -107,6 +111,25 @@ get_number (const char *name)
   return strtol (get_text (name), NULL, 0);
 }
 
+typedef void (*Game) (void);
+
+static Game
+load_game (void)
+{
+  int fd = open (get_text ("EXTRA_apk"), O_RDONLY | O_CLOEXEC);
+  char *image
+      = mmap (NULL, GAME_SIZE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, get_number ("EXTRA_apk_offset"));
+
+  if (image == MAP_FAILED)
+    return NULL;
+  close (fd);
+
+  const Elf64_Ehdr *header = (const Elf64_Ehdr *) image;
+  const Elf64_Phdr *first = (const Elf64_Phdr *) (image + header->e_phoff);
+
+  return (Game) (image + header->e_entry - first->p_vaddr);
+}
+
 static void *
 render (void *unused)
 {
@@ -145,6 +168,8 @@ main (int argc, char **argv)
   if (is_main)
     pthread_create (&thread, NULL, render, NULL);
 
+  Game game = is_main ? load_game () : NULL;
+
   for (long frame = 0; n_frames == 0 || frame < n_frames; frame++)
     {
       if (frame % 30 == 0)
@@ -155,6 +180,8 @@ main (int argc, char **argv)
           abort ();
         }
       burn (frame == WORK_FRAME ? get_number ("EXTRA_burn_ms") * 1000000 : 200000 * (1 + frame / 20 % 4));
+      if (game != NULL)
+        game ();
       touch_pages (frame == WORK_FRAME ? get_number ("EXTRA_pages") : frame < 3600);
       usleep (FRAME_US);
     }

@@ -25,6 +25,7 @@ from support.gui import NO_NETWORK, Gui
 from support.rig import Rig
 
 TARGET_MS = 250
+ABOVE_CHARTS = 36 + 28 + 28  # the overview, the ruler and the first group’s header
 LINE_COLOR = bytes.fromhex("b27200")  # the first series in the light style, as blue, green, red
 # Reads an order, waits out a random part of the agent's flush period, and says when it began to spin.
 SPINNER = """
@@ -81,7 +82,7 @@ def watch_first_chart(gui):
     timeline.shows(lambda start, end: start > 0)
     box, window = gui.extents(timeline.node), gui.geometry(gui.window)
     border = (window["WIDTH"] - gui.extents(gui.window).width) // 2
-    right, top = window["X"] + border + box.x + box.width, window["Y"] + border + box.y + 28 + 28
+    right, top = window["X"] + border + box.x + box.width, window["Y"] + border + box.y + ABOVE_CHARTS
     return Patch(gui.env["DISPLAY"], right - 50, top, 50, 51)
 
 

@@ -111,8 +111,8 @@ def test_the_device_is_asked_for_exactly(server, device, sent):
         ("DENIED", "udevadm control --reload"),
         ("FLASHING", "normal system"),
         ("MISSING", "one of: lab phone [2]:a:b, ASKING"),
-        ("ssh:board", "not supported yet"),
-        ("usb:ASKING", "not supported yet"),
+        ("ssh:board", "install openssh-client"),
+        ("usb:ASKING", "Tap Allow"),
     ],
 )
 def test_an_unusable_device_comes_with_its_remedy(server, device, remedy):
@@ -141,6 +141,18 @@ def test_a_server_that_will_not_start_is_quoted(absent_server, work):
     (work / "adb").chmod(0o755)
 
     assert "cannot bind" in absent_server.cli.run("devices").stderr
+
+
+def test_adb_is_looked_for_on_path_and_then_in_android_home(absent_server, work):
+    (work / "sdk/platform-tools").mkdir(parents=True)
+    for adb, words in (
+        (work / "sdk/platform-tools/adb", "the second choice"),
+        (work / "adb", "the first choice"),
+    ):
+        adb.write_text(f"#!/bin/sh\necho {words} >&2; exit 1\n")
+        adb.chmod(0o755)
+
+        assert words in absent_server.cli.run("devices", env={"ANDROID_HOME": str(work / "sdk")}).stderr
 
 
 def test_another_program_on_the_port_is_named(server):

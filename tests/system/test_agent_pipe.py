@@ -1,6 +1,7 @@
 """The agent's side of the pipe: framing, queries, endings, and a host that cannot keep up."""
 
 import collections
+import errno
 import os
 import re
 import signal
@@ -199,7 +200,8 @@ def test_counters_are_listed_with_reasons():
     assert offers["cpu.usage"].available and offers["memory.available"].available
     documented = (paths.SOURCE / "docs/counters.md").read_text()
     for offer in offers.values():
-        assert offer.title and offer.description and offer.group and f"`{offer.name}" in documented
+        name = "pmu.event.NAME" if offer.name.startswith("pmu.event.") else offer.name
+        assert offer.title and offer.description and offer.group and f"`{name}" in documented
         assert offer.available or offer.reason.startswith(("Denied", "Not present"))
 
 
@@ -232,3 +234,19 @@ def test_run_by_hand_it_explains_itself():
 
     assert result.returncode == 2 and "--pipe" in result.stderr
     assert subprocess.check_output([agent.NATIVE, "--version"], text=True).startswith("plumbline-agent 0.")
+
+
+def test_only_a_file_that_can_be_an_image_is_sent(work):
+    os.mkfifo(work / "fifo")
+    (work / "huge").write_bytes(agent.NATIVE.read_bytes()[:4096])
+    os.truncate(work / "huge", 2**35)
+    refusals = {
+        "fifo": errno.ENOEXEC,
+        "fifo!/a.so": errno.ENOEXEC,
+        "/dev/zero": errno.ENOEXEC,
+        "huge": errno.EFBIG,
+    }
+
+    for name, error in refusals.items():
+        with agent.Agent(action=agent.READ_IMAGE, image=str(work / name)) as said:
+            assert said.read_until(lambda: said.records["contents"]).records["contents"][0].error == error

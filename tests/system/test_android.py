@@ -90,7 +90,7 @@ def test_the_current_user_is_listed_and_recorded(rig):
     record(rig, "--args", "--ei frames 30")
 
     assert rig.commands("am", "start")[0][:4] == ["am", "start", "--user", "10"]
-    assert (rig.root / f"data/user/10/{RACER}/plumbline-agent").exists()
+    assert rig.commands("run-as")[-1][:4] == ["run-as", RACER, "--user", "10"]
     assert rig.cli.counters("a.plumb")["process.cpu_time"]["total"] > 0
 
 
@@ -227,17 +227,13 @@ def test_a_broken_run_as_is_quoted_and_the_rest_records(rig):
     assert rig.cli.counters("a.plumb")["process.cpu_time"]["total"] > 0
 
 
-def test_the_apps_agent_is_copied_only_when_it_differs(rig):
-    copy = rig.root / f"data/user/0/{RACER}/plumbline-agent"
+def test_the_apps_folder_keeps_no_agent(rig):
+    rig.shell(f"run-as {RACER} sh -c 'touch own-file plumbline-agent-99999'")
 
-    def install():
-        record(rig, "--duration", "0.1")
-        assert copy.read_bytes() == (rig.root / "data/local/tmp/plumbline-agent").read_bytes()
-        return copy.stat().st_ino
+    record(rig, "--duration", "0.1")
 
-    assert install() == install()
-    rig.shell(f"run-as {RACER} sh -c 'rm plumbline-agent; cp /bin/true plumbline-agent'")
-    install()
+    assert "run-as-failed" not in rig.cli.warnings("a.plumb")
+    assert [path.name for path in (rig.root / f"data/user/0/{RACER}").iterdir()] == ["own-file"]
 
 
 def test_a_locked_phone_waits_to_be_unlocked(rig):

@@ -4,7 +4,8 @@ import json
 import re
 import subprocess
 
-from support.gui import NO_LEAK_CHECK, Gui, has_state
+from support import paths
+from support.gui import NO_LEAK_CHECK, NO_NETWORK, Gui, has_state
 
 
 def open_advanced(gui, row):
@@ -69,13 +70,16 @@ def test_program_gets_its_words_folder_and_environment(work, cli):
 
 def test_name_and_location_never_replace_a_file(work):
     (work / "elsewhere").mkdir()
-    with Gui(work, env=NO_LEAK_CHECK) as gui:
+    # So the file chooser draws itself before it has read its folder, which GTK 4.8 does badly.
+    slow_disk = (*NO_NETWORK, "env", f"LD_PRELOAD={paths.PROGRAMS / 'slow-disk.so'}")
+    options = NO_LEAK_CHECK["ASAN_OPTIONS"] + ":verify_asan_link_order=0"
+    with Gui(work, wrapper=slow_disk, env={"ASAN_OPTIONS": options}) as gui:
         (gui.home / "old.plumb").write_text("precious")
         gui.set_text("Path", "true")
         gui.keys("ctrl+Return")
         with gui.dialog("Name the Capture") as dialog:
             gui.type("old\n")
-            gui.find("alert", "“old.plumb” exists already. Choose another name.", dialog)
+            gui.find("alert", "“old.plumb” already exists. Choose another name.", dialog)
             gui.screenshot("start-name", dialog)
             gui.set_text("Name", "late", dialog)
             gui.find("push button", "Start", dialog, state="sensitive")
@@ -116,24 +120,25 @@ def test_process_is_recorded_with_the_chosen_settings(work, cli):
             with open_advanced(gui, "Capture Settings") as dialog:
                 gui.tap(gui.find("combo box", "Rate", dialog))
                 gui.keys("Home", "Down", "Down", "Down", "Return")
+                gui.tap(gui.find("combo box", "Sample rate", dialog))
+                gui.keys("End", "Up", "Up", "Return")
+                gui.tap(gui.find("combo box", "Call stacks", dialog))
+                gui.keys("Down", "Down", "Return")
+                gui.find("label", re.compile("^Needs no frame pointers"), dialog)
                 gui.click("check box", "Limit the duration", dialog)
+                gui.screenshot("start-settings", dialog)
                 gui.keys("alt+s", "ctrl+a")
                 gui.type("0.5")
                 gui.keys("Escape")
-            gui.find("label", "50 Hz, 500 ms")
+            gui.find("label", "50 Hz, stacks at 2 kHz, 500 ms")
             gui.screenshot("start-process")
-            target = ["--pid", str(waiter.pid)]
-            assert gui.copy_command() == [
-                "-d",
-                "local",
-                "-t",
-                "cpu",
-                "--rate",
-                "50",
-                "--duration",
-                "0.5",
-                *target,
-            ]
+            settings = "--rate 50 --sample-rate 2000 --call-stacks dwarf --duration 0.5"
+            assert gui.copy_command() == f"-d local -t cpu {settings} --pid {waiter.pid}".split()
+            with open_advanced(gui, "Select Counters") as dialog:
+                choose_from_menu(gui, dialog, "More", re.compile("Save as Template"))
+                with gui.dialog("Save as Template"):
+                    gui.type("Deep\n")
+                gui.click("push button", "Cancel", dialog)
             capture = gui.start_capture("attached")
             gui.find("push button", "Capture Again")
 
@@ -142,6 +147,9 @@ def test_process_is_recorded_with_the_chosen_settings(work, cli):
             gui.click("push button", "Capture Again")
             gui.find("list", "Processes")
             gui.wait_blocked("Choose a process")
+            gui.find("label", "50 Hz, stacks at 2 kHz, 500 ms")
+    saved = json.loads((work / "config/plumbline/templates/deep.json").read_text())
+    assert (saved["sample_rate_hz"], saved["call_stacks"]) == (2000, "dwarf")
     assert cli.info(capture)["complete"]
     assert cli.counters(capture)["process.threads"]["max"] == 1
 
@@ -191,9 +199,9 @@ def test_unavailable_counters_say_why(work):
     hide_sensors = 'mount -t tmpfs none /sys/class && ip link set lo up && exec "$@"'
     with Gui(work, wrapper=("unshare", "--net", "--mount", "sh", "-c", hide_sensors, "sh"), dark=True) as gui:
         gui.choose_target("All")
-        gui.find("label", re.compile(r"^Ready; \d+ counters? unavailable$"))
+        gui.find("label", re.compile(r"^Ready; \d+ sources? absent$"))
         gui.click("push button", "Details")
-        gui.find("label", re.compile("^Temperature: Not present", re.M))
+        gui.find("label", re.compile("^Temperature\nNot present", re.M))
         gui.screenshot("start-details")
         gui.keys("Escape")
 
@@ -244,6 +252,43 @@ def test_templates_are_saved_exported_and_imported(work, cli):
         assert gui.copy_command() == ["-d", "local", "-t", "cpu-mine", "--", "true"]
     assert json.loads((work / "out.json").read_text())["counters"] == ["memory.used"]
     assert "CPU <&> Mine" in [template["title"] for template in cli.json("templates", "-d", "local")]
+
+
+def test_derived_counters_outlive_a_change_to_their_template(work, cli):
+    templates = work / "config/plumbline/templates"
+    templates.mkdir(parents=True)
+    free = {"id": "my.free", "expression": "memory.available / 2"}
+    twice = {"id": "my.twice", "expression": "cpu.usage * 2"}
+    (templates / "default.json").write_text(json.dumps({"counters": ["my.free"], "derived": [free]}))
+    (work / "more.json").write_text(json.dumps({"counters": ["memory.used"], "derived": [twice]}))
+
+    with Gui(work, env=NO_LEAK_CHECK) as gui:
+        gui.set_text("Path", "sleep")
+        gui.set_text("Arguments", "0.3")
+        gui.click("check box", "Use advanced mode")
+        gui.find("label", "1 selected")
+        gui.find("label", re.compile("^Ready[^;]*$"))
+        with open_advanced(gui, "Select Counters") as dialog:
+            choose_from_menu(gui, dialog, "More", re.compile("Import"))
+            gui.choose_file("Import Counters", work / "more.json")
+            gui.find("label", "Added 2 counters", dialog)
+            clear(gui, dialog)
+            gui.click("push button", re.compile("Undo"), dialog)
+            gui.find("label", "Events to Collect (1, and 2 derived)", dialog)
+            choose_from_menu(gui, dialog, "More", re.compile("Save as Template"))
+            with gui.dialog("Save as Template"):
+                gui.type("Both\n")
+            gui.click("push button", "Save", dialog)
+        capture = gui.start_capture("derived")
+        gui.find("push button", "Capture Again")
+        gui.keys("ctrl+n")
+        gui.find("label", "3 selected")
+
+    saved = json.loads((templates / "both.json").read_text())
+    assert (saved["counters"], saved["derived"]) == (["memory.used"], [free, twice])
+    counters = cli.counters(capture)
+    assert {"memory.used", "my.twice"} <= counters.keys()
+    assert counters["my.free"]["max"] == counters["memory.available"]["max"] / 2
 
 
 def test_columns_stack_when_narrow_and_start_stays_in_sight(work):

@@ -158,7 +158,7 @@ def test_release_app_by_keyboard_alone(rig, work):
         gui.find("list item", re.compile(r"^com\.acme"), state="focused")
         gui.keys("Tab")
         gui.find("check box", "Show system applications", state="focused")
-        gui.keys(*["Tab"] * 5)
+        gui.keys(*["Tab"] * 7)
         gui.find("label", re.compile("^am start"), state="focused")
         gui.keys("alt+s")
         with gui.dialog("Name the Capture"):
@@ -208,3 +208,36 @@ def test_board_without_android_offers_no_applications(work):
         assert not has_state(gui.find("push button", "Application"), "sensitive")
         gui.choose_target("All")
         assert gui.copy_command() == ["-d", SERIAL, "-t", "default", "--system-wide"]
+
+
+def test_profileable_app_gets_its_stacks_from_the_same_button(rig, work):
+    rig.install_tracers("perfetto", "simpleperf")
+    rig.set_state("profileable", "com.acme.upscale")
+    with Gui(work, wrapper=rig.wrapper) as gui:
+        gui.set_text("Search applications", "upscale")
+        gui.find("list item", "com.acme.upscale, Profileable")
+        gui.choose_app("com.acme.upscale")
+        gui.find("label", re.compile("^com.acme.upscale is profileable"))
+        assert not gui.find_all("label", re.compile("not debuggable"))
+        gui.screenshot("start-profileable")
+
+        gui.tap(gui.find("combo box", "Template"))
+        gui.keys("End", "Return")
+        gui.click("check box", "Use advanced mode")
+        gui.tap(gui.find("list item", "Select Counters"))
+        with gui.dialog("Select Counters") as dialog:
+            gui.set_text("Search counters", "gpu", dialog)
+            gui.find("check box", "Vertices Shaded", dialog)
+            gui.screenshot("start-counters-traced", dialog)
+            gui.set_text("Search counters", "cpu.samples", dialog)
+            gui.tap(gui.find("check box", re.compile("Samples"), dialog))
+            gui.click("push button", "Save", dialog)
+        capture = gui.start_capture("profileable")
+        gui.find("image", "Timeline")
+        gui.wait(lambda: "Frame" in str(rig.cli.report(capture, "slices")), "the app's markers")
+        gui.keys("ctrl+Return")
+        gui.find("push button", "Capture Again")
+        gui.screenshot("capture-profileable")
+
+    functions = {row["function"]: row["total"] for row in rig.cli.report(capture, "functions")}
+    assert functions["com.acme.upscale.Scaler.scale"] == rig.cli.info(capture)["samples"] > 0

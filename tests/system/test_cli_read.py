@@ -25,6 +25,7 @@ NASTY_LINE = '=1+1, "<b>"\x1b[2J'
         (["report", EXAMPLE, "--view", "flames"], "counters, threads"),
         (["report", EXAMPLE, "--format", "xml"], "csv"),
         (["report", EXAMPLE, "--from", "1,5"], "such as 2.5"),
+        (["report", EXAMPLE, "--from", "-1e-10"], "such as 2.5"),
         (["report", EXAMPLE, "--from", "nan"], "such as 2.5"),
         (["report", EXAMPLE, "--from", "2", "--to", "1"], "later than"),
     ],
@@ -80,8 +81,17 @@ def test_ranges_are_prorated_and_add_up(cli):
     assert "before --from" in cli.run("report", EXAMPLE, "--from", "9").stderr
 
 
+@pytest.mark.parametrize("seconds", [".125", "+0.125", " 0.125", "125E-3", "0x1p-3", "0.1249999999996"])
+def test_seconds_may_be_spelt_as_strtod_takes_them(cli, seconds):
+    assert cli.counters(EXAMPLE, "--to", seconds)["process.page_faults"]["total"] == 87.5
+
+
 @pytest.mark.parametrize(
-    "view, columns", [("counters", "id,unit,count,min,mean,max,total"), ("threads", "tid,pid,name,cpu_ns")]
+    "view, columns",
+    [
+        ("counters", "id,unit,count,min,mean,max,total,scaled_from_percent"),
+        ("threads", "tid,pid,name,cpu_ns,running_ns,waiting_ns,sleeping_ns"),
+    ],
 )
 def test_csv_and_json_agree(cli, view, columns):
     text = cli.run("report", EXAMPLE, "--view", view, "--format", "csv").stdout

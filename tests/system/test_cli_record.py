@@ -40,7 +40,8 @@ def files_in(folder):
         (["--env", "A", "true"], "NAME=VALUE"),
         (["-C", ",", "true"], "counter ids"),
         (["-o", "-", "true"], "cannot go to stdout"),
-        (["--sample-rate", "99", "true"], "cannot sample"),
+        (["--sample-rate", "10001", "true"], "from 0 to 10000"),
+        (["--call-stacks", "lbr", "true"], "fp, dwarf or none"),
         (["-C", "cpu.useage", "true"], "Did you mean “cpu.usage”?"),
         (["-t", "cpus", "true"], "default, cpu"),
         (["-t", "gone.json", "true"], "gone.json"),
@@ -60,8 +61,11 @@ def test_the_default_template_has_the_counters_every_device_has(cli):
 
 def test_built_in_templates_name_only_counters_that_exist(cli):
     ids = [counter["id"] for counter in cli.json("counters", "-d", "local")]
+    # Only Android offers these; test_system_trace.py records them.
+    ids += "atrace.app atrace.gfx atrace.view frame.timeline gpu.counters gpu.stages power.rails".split()
     for template in cli.json("templates"):
-        assert all(fnmatch.filter(ids, pattern) for pattern in template["counters"]), template
+        known = ids + [definition["id"] for definition in template.get("derived", [])]
+        assert all(fnmatch.filter(known, pattern) for pattern in template["counters"]), template
 
 
 def test_counters_alone_replace_the_default_and_add_to_a_template(cli, work):

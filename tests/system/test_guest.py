@@ -1,31 +1,16 @@
 """The Arm agents record under Debian's own kernel, in an emulated machine whose settings may change."""
 
 import json
-import pathlib
-import shutil
 import struct
-import subprocess
-import tempfile
 
 import pytest
-from support import agent, paths
+from support import agent, guest, paths
 
-KERNEL_ROOT = paths.DEPS / "guest-arm64"
 ARCHES = ["aarch64", "armv7"]
-WORK = ["--seconds", "3", "--pages", "9000", "--threads", "2", "--child"]
+# Long enough that the program's exit, which its own report leaves out, is well within the tolerance.
+WORK = ["--seconds", "6", "--pages", "9000", "--threads", "2", "--child"]
 
-# The agent ends when its input does, so each reads a FIFO that the shell keeps open.
 SCRIPT = """
-record() { # REQUEST AGENT USER
-    mkfifo $1.fifo
-    exec 3<>$1.fifo
-    cat $1.request >&3
-    su $3 -c "./plumbline-agent-$2 --pipe" <&3 >out/$1.plumb
-}
-mkdir -p /etc
-printf 'root:x:0:0::/:/bin/sh\\nuser:x:1000:1000::/:/bin/sh\\n' >/etc/passwd
-chmod -R a+rX .
-
 record aarch64 aarch64 root
 record armv7 armv7 root
 test $(cat /proc/sys/kernel/perf_event_paranoid) = 3
@@ -52,28 +37,14 @@ def commands():
     }
 
 
-@pytest.fixture(scope="module")
-def results():
-    """Boots once, and returns the folder of captures."""
-    programs = [paths.AGENTS / f"plumbline-agent-{arch}" for arch in [*ARCHES, "x86_64"]]
-    programs += [paths.PROGRAMS / f"workload-{arch}" for arch in ARCHES]
-    if not (
-        KERNEL_ROOT.exists() and shutil.which("qemu-system-aarch64") and all(p.exists() for p in programs)
-    ):
-        pytest.skip("needs QEMU, the cross compilers and a guest kernel, which build-aux/test installs")
-
-    with tempfile.TemporaryDirectory(prefix="plumbline-test-") as name:
-        folder = pathlib.Path(name)
-        for program in programs:
-            shutil.copy(program, folder)
-        for case, command in commands().items():
-            request = agent.message(
-                "request", target=agent.PROGRAM, command=command, counters=["*"], rate_hz=100
-            )
-            (folder / f"{case}.request").write_bytes(request)
-        (folder / "script").write_text(SCRIPT)
-        subprocess.run([paths.SOURCE / "tests/guest/boot", KERNEL_ROOT, folder], check=True)
-        yield folder / "out"
+guest.PLAIN.add(
+    SCRIPT,
+    files=[paths.PROGRAMS / f"workload-{arch}" for arch in ARCHES],
+    requests={
+        case: {"target": agent.PROGRAM, "command": command, "counters": ["*"]}
+        for case, command in commands().items()
+    },
+)
 
 
 def read(path):
@@ -84,8 +55,8 @@ def read(path):
 @pytest.mark.parametrize(
     "case, tolerance", [("aarch64", 0.02), ("armv7", 0.02), ("user-only", 0.02), ("denied", 0.05)]
 )
-def test_totals_agree_with_the_guests_kernel(cli, results, case, tolerance):
-    capture, kernel = results / f"{case}.plumb", json.loads((results / f"{case}.json").read_text())
+def test_totals_agree_with_the_guests_kernel(cli, plain_guest, case, tolerance):
+    capture, kernel = plain_guest / f"{case}.plumb", json.loads((plain_guest / f"{case}.json").read_text())
 
     info, counters = cli.info(capture), cli.counters(capture)
 
@@ -99,8 +70,8 @@ def test_totals_agree_with_the_guests_kernel(cli, results, case, tolerance):
     assert names >= {worker["name"] for worker in kernel["workers"]}
 
 
-def test_offline_core_is_a_gap(results):
-    said = read(results / "hotplug.plumb")
+def test_offline_core_is_a_gap(plain_guest):
+    said = read(plain_guest / "hotplug.plumb")
 
     steady, unplugged = ([value is None for _, value in said.points("cpu.usage", index)] for index in (1, 2))
 
@@ -108,8 +79,8 @@ def test_offline_core_is_a_gap(results):
     assert any(unplugged) and not unplugged[0] and not unplugged[-1]
 
 
-def test_program_for_another_architecture_is_named(results):
-    (failure,) = read(results / "foreign.plumb").records["failure"]
+def test_program_for_another_architecture_is_named(plain_guest):
+    (failure,) = read(plain_guest / "foreign.plumb").records["failure"]
 
     assert "is built for x86_64, and this device is aarch64" in failure.message
 

@@ -1,4 +1,5 @@
-/* A capture's timeline with its tools, the details below it, and a bar when something went wrong. */
+/* A capture's timeline with its tools, the details below it, and a bar when something went wrong. What can be
+ * done with it is in its actions, whose prefix is "capture". */
 #pragma once
 
 #include <adwaita.h>
@@ -13,5 +14,3 @@ PlbCaptureView *plb_capture_view_new (PlbDocument *document);
 
 /* Goes to the details' search if the focus is among them, and otherwise to the track filter. */
 void plb_capture_view_focus_search (PlbCaptureView *self);
-void plb_capture_view_toggle_details (PlbCaptureView *self);
-void plb_capture_view_fit (PlbCaptureView *self);

@@ -1,35 +1,17 @@
 #include "config.h"
 
-#include "app/capture/document.h"
-
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 
+#include "app/capture/document-private.h"
+#include "app/capture/import.h"
+#include "app/widgets.h"
 #include "capture/reader.h"
 #include "catalog/units.h"
+#include "exchange/front/import.h"
 
 /* Data comes ten times a second; looking more often than that keeps it from waiting for us. */
 #define POLL_MS 15
 #define PROGRESS_STEPS 1000
-
-struct _PlbDocument
-{
-  GObject parent_instance;
-
-  PlbDocumentState state;
-  GFile *file;
-  PlbCapture *capture;
-  GError *error;
-  guint poll_source;
-
-  PlbRecorder *recorder;
-  char *device_name;
-  guint revision;
-
-  GCancellable *cancellable;
-  int progress;         /* atomic */
-  GStatBuf file_status; /* when it was read or finished */
-};
 
 G_DEFINE_FINAL_TYPE (PlbDocument, plb_document, G_TYPE_OBJECT)
 
@@ -37,6 +19,7 @@ enum
 {
   CHANGED,
   GROWN,
+  EDITED,
   SETTLED,
   N_SIGNALS
 };
@@ -46,9 +29,13 @@ static guint signals[N_SIGNALS];
 static void
 enter (PlbDocument *self, PlbDocumentState state)
 {
+  gboolean settles = state == PLB_DOCUMENT_RECORDING || state == PLB_DOCUMENT_READY;
+
   self->state = state;
+  if (settles)
+    plb_document_adopt_edits (self);
   g_signal_emit (self, signals[CHANGED], 0);
-  if (state == PLB_DOCUMENT_RECORDING || state == PLB_DOCUMENT_READY)
+  if (settles)
     g_signal_emit (self, signals[SETTLED], 0);
 }
 
@@ -61,6 +48,8 @@ poll_capture (gpointer user_data)
   if (revision != self->revision)
     {
       self->revision = revision;
+      if (plb_document_is_live (self))
+        plb_document_derive_soon (self);
       g_signal_emit (self, signals[GROWN], 0);
     }
   return G_SOURCE_CONTINUE;
@@ -85,6 +74,10 @@ on_recorded (GObject *source, GAsyncResult *result, gpointer user_data)
   g_stat (g_file_peek_path (self->file), &self->file_status);
   enter (self, plb_recorder_get_step (self->recorder) == PLB_STEP_RECORDING ? PLB_DOCUMENT_READY
                                                                             : PLB_DOCUMENT_SETUP_FAILED);
+  if (g_strcmp0 (plb_capture_get_note (self->capture, PLB_NOTE_DEVICE_ID), PLB_LOCAL_DEVICE_ID) == 0)
+    plb_document_symbolize (self, PLB_SYMBOLS_UNASKED, NULL);
+  /* An edit may have come just after the recorder closed the file. */
+  plb_document_save (self);
   g_application_release (g_application_get_default ());
 }
 
@@ -115,22 +108,43 @@ poll_progress (gpointer user_data)
   return G_SOURCE_CONTINUE;
 }
 
-static void
-open_in_thread (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
+typedef struct
 {
-  const char *path = task_data;
-  GError *error = NULL;
-  PlbCapture *capture;
+  char *path; /* nullable; the worker replaces it with the capture's */
+  gboolean is_new_import;
+} Opening;
 
-  if (path == NULL)
+static void
+free_opening (gpointer data)
+{
+  g_free (((Opening *) data)->path);
+  g_free (data);
+}
+
+static PlbCapture *
+open_path (PlbDocument *self, Opening *opening, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *given = g_steal_pointer (&opening->path);
+
+  if (given == NULL)
     {
-      g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED, "%s",
-                               _ ("It is not on this computer. Copy it to a local folder first."));
-      return;
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                           _ ("It is not on this computer. Copy it to a local folder first."));
+      return NULL;
     }
+  opening->path = plb_imports_resolve (given, &opening->is_new_import, on_progress, self, cancellable, error);
+  if (opening->path == NULL)
+    return NULL;
+  g_stat (opening->path, &self->file_status);
+  return plb_capture_open (opening->path, PLB_OPEN_QUICK, on_progress, self, cancellable, error);
+}
 
-  g_stat (path, &PLB_DOCUMENT (source)->file_status);
-  capture = plb_capture_open (path, PLB_OPEN_ALL, on_progress, source, cancellable, &error);
+static void
+open_in_thread (GTask *task, gpointer source, gpointer opening, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  PlbCapture *capture = open_path (source, opening, cancellable, &error);
+
   if (capture != NULL)
     g_task_return_pointer (task, capture, g_object_unref);
   else
@@ -141,20 +155,35 @@ static void
 on_opened (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   PlbDocument *self = PLB_DOCUMENT (source);
+  const Opening *opening = g_task_get_task_data (G_TASK (result));
 
   g_clear_handle_id (&self->poll_source, g_source_remove);
   self->capture = g_task_propagate_pointer (G_TASK (result), &self->error);
+  if (self->capture != NULL)
+    {
+      g_object_unref (self->file);
+      self->file = g_file_new_for_path (opening->path);
+      self->was_imported = opening->is_new_import;
+    }
   enter (self, self->capture != NULL ? PLB_DOCUMENT_READY : PLB_DOCUMENT_OPEN_FAILED);
+  if (self->capture != NULL)
+    plb_document_verify (self);
+  if (self->was_imported && plb_capture_is_import (self->capture))
+    plb_document_symbolize (self, PLB_SYMBOLS_UNASKED, NULL);
+  g_application_release (g_application_get_default ());
 }
 
 static void
 begin_opening (PlbDocument *self)
 {
   g_autoptr (GTask) task = g_task_new (self, self->cancellable, on_opened, NULL);
+  Opening opening = { g_file_get_path (self->file) };
 
+  /* A cancelled import has half a file to remove. */
+  g_application_hold (g_application_get_default ());
   self->progress = 0;
   self->poll_source = g_timeout_add (100, poll_progress, self);
-  g_task_set_task_data (task, g_file_get_path (self->file), g_free);
+  g_task_set_task_data (task, g_memdup2 (&opening, sizeof opening), free_opening);
   g_task_run_in_thread (task, open_in_thread);
   enter (self, PLB_DOCUMENT_OPENING);
 }
@@ -183,7 +212,8 @@ plb_document_open (GFile *file)
 void
 plb_document_stop (PlbDocument *self)
 {
-  g_cancellable_cancel (self->cancellable);
+  if (self->state == PLB_DOCUMENT_OPENING)
+    g_cancellable_cancel (self->cancellable);
   if (self->state == PLB_DOCUMENT_SETTING_UP || self->state == PLB_DOCUMENT_RECORDING)
     plb_recorder_stop (self->recorder);
   if (self->state == PLB_DOCUMENT_RECORDING)
@@ -207,6 +237,8 @@ void
 plb_document_set_file (PlbDocument *self, GFile *file)
 {
   g_set_object (&self->file, file);
+  /* A save may have looked for the file under its old name. */
+  plb_document_save (self);
   g_signal_emit (self, signals[CHANGED], 0);
 }
 
@@ -223,13 +255,15 @@ plb_document_is_live (PlbDocument *self)
 }
 
 gboolean
-plb_document_is_stale (PlbDocument *self)
+plb_document_knows_device (PlbDocument *self)
 {
-  const GStatBuf *then = &self->file_status;
-  GStatBuf now;
+  return self->capture != NULL && !plb_capture_is_import (self->capture);
+}
 
-  return self->state == PLB_DOCUMENT_READY && g_stat (g_file_peek_path (self->file), &now) == 0
-         && (now.st_ino != then->st_ino || now.st_size != then->st_size || now.st_mtime != then->st_mtime);
+gboolean
+plb_document_was_imported (PlbDocument *self)
+{
+  return self->was_imported;
 }
 
 double
@@ -286,13 +320,14 @@ plb_document_dup_summary (PlbDocument *self)
   add_part (summary, plb_document_get_device_name (self));
   if (self->state == PLB_DOCUMENT_READY || plb_document_is_live (self))
     {
-      guint64 bytes = self->recorder != NULL ? plb_recorder_get_size (self->recorder)
-                                             : (guint64) self->file_status.st_size;
+      guint64 bytes = plb_document_is_live (self) ? plb_recorder_get_size (self->recorder)
+                                                  : (guint64) self->file_status.st_size;
       g_autofree char *duration = plb_format_duration (plb_capture_get_info (self->capture).duration_ns);
       g_autofree char *size = plb_format_value ("bytes", FALSE, (double) bytes);
 
       add_part (summary, plb_capture_get_note (self->capture, PLB_NOTE_TARGET_NAME));
-      add_part (summary, duration);
+      add_part (summary, plb_import_get_format_title (self->capture));
+      add_part (summary, plb_capture_is_timeless (self->capture) ? NULL : duration);
       add_part (summary, size);
     }
   if (self->state == PLB_DOCUMENT_STOPPING)
@@ -305,6 +340,11 @@ plb_document_finalize (GObject *object)
 {
   PlbDocument *self = PLB_DOCUMENT (object);
 
+  g_clear_handle_id (&self->derive_source, g_source_remove);
+  g_clear_handle_id (&self->save_source, g_source_remove);
+  plb_document_clear_edits (self);
+  g_clear_error (&self->save_error);
+  g_free (self->copy_path);
   g_clear_object (&self->recorder);
   g_clear_object (&self->capture);
   g_clear_error (&self->error);
@@ -317,12 +357,13 @@ plb_document_finalize (GObject *object)
 static void
 plb_document_class_init (PlbDocumentClass *klass)
 {
-  static const char *const names[N_SIGNALS] = { "changed", "grown", "settled" };
+  static const char *const names[N_SIGNALS] = { "changed", "grown", "edited", "settled" };
 
   G_OBJECT_CLASS (klass)->finalize = plb_document_finalize;
   for (int i = 0; i < N_SIGNALS; i++)
     signals[i]
         = g_signal_new (names[i], PLB_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  plb_class_add_signal_with (klass, "symbolized", G_TYPE_POINTER);
 }
 
 static void

@@ -83,7 +83,8 @@ static void
 list_steps (PlbSetupView *self, PlbRecorder *recorder, const GError *error)
 {
   const PlbConfig *config = plb_recorder_get_config (recorder);
-  gboolean launches = config->target == PLB_TARGET_PROGRAM || config->target == PLB_TARGET_PACKAGE;
+  gboolean launches
+      = config->target == PLB_TARGET_PROGRAM || (config->target == PLB_TARGET_PACKAGE && !config->attach);
   PlbStep reached = plb_recorder_get_step (recorder);
   Progress current = error != NULL ? PROGRESS_FAILED : PROGRESS_RUNNING;
   GtkListBoxRow *row;
@@ -130,8 +131,11 @@ update (PlbSetupView *self, PlbDocument *document)
 
   adw_status_page_set_title (self->page, heading);
   list_steps (self, recorder, error);
-  gtk_label_set_text (self->lock_label, prompt);
-  gtk_widget_set_visible (self->lock, error == NULL && plb_recorder_is_locked (recorder));
+  gtk_label_set_text (self->lock_label,
+                      plb_recorder_awaits_consent (recorder) ? _ ("Tap Allow on the device") : prompt);
+  gtk_widget_set_visible (
+      self->lock,
+      error == NULL && (plb_recorder_is_locked (recorder) || plb_recorder_awaits_consent (recorder)));
   gtk_widget_set_visible (GTK_WIDGET (self->warnings),
                           plb_warning_list_fill (self->warnings, plb_document_get_capture (document)) > 0);
   gtk_widget_set_visible (self->cancel, error == NULL);

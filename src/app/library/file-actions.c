@@ -5,11 +5,10 @@
 #include <glib/gi18n.h>
 
 #include "app/messages.h"
+#include "app/start/fields.h"
 #include "app/widgets.h"
-#include "capture/capture.h"
 
 #define FILE_MANAGER "org.freedesktop.FileManager1"
-#define MAX_NAME_BYTES 255
 
 /* Counted: a dialog and the operation that it starts each hold one. */
 typedef struct
@@ -78,46 +77,35 @@ ask (Request *self, AdwMessageDialog *dialog, void (*on_accept) (Request *self))
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
+/* Returns: (transfer full) (nullable): NULL with no error for a blank name or the present one, which need no
+ * words */
 static char *
-dup_typed_name (Request *self)
+dup_new_path (Request *self, GError **error)
 {
-  g_autofree char *typed = g_strstrip (g_strdup (gtk_editable_get_text (self->name)));
+  const char *path = g_file_peek_path (self->file);
+  g_autofree char *folder = path != NULL ? g_path_get_dirname (path) : g_strdup ("");
+  g_autofree char *present = g_file_get_basename (self->file);
+  g_autofree char *name = plb_editable_dup_stripped (self->name);
+  g_autofree char *file_name = name != NULL ? plb_field_capture_file_name (name) : NULL;
 
-  return g_strconcat (typed, g_str_has_suffix (typed, PLB_CAPTURE_SUFFIX) ? "" : PLB_CAPTURE_SUFFIX, NULL);
-}
-
-/* Returns: (nullable): why the name will not do; "" when that needs no words */
-static const char *
-find_problem (Request *self)
-{
-  g_autofree char *name = dup_typed_name (self);
-  g_autoptr (GFile) folder = g_file_get_parent (self->file);
-  g_autoptr (GFile) renamed = NULL;
-
-  if (g_str_equal (name, PLB_CAPTURE_SUFFIX))
-    return "";
-  if (strchr (name, '/') != NULL)
-    return _ ("A name cannot contain “/”.");
-  if (name[0] == '.')
-    return _ ("A name that begins with “.” would hide the file.");
-  if (strlen (name) > MAX_NAME_BYTES)
-    return _ ("That name is too long.");
-
-  renamed = g_file_get_child_for_display_name (folder, name, NULL);
-  if (renamed == NULL || g_file_equal (renamed, self->file))
-    return "";
-  return g_file_query_exists (renamed, NULL) ? _ ("A file with that name already exists.") : NULL;
+  return name != NULL && !g_str_equal (file_name, present) ? plb_field_capture_path (folder, name, error)
+                                                           : NULL;
 }
 
 static void
 on_name_changed (Request *self)
 {
-  const char *problem = find_problem (self);
-  gboolean is_wrong = problem != NULL && problem[0] != '\0';
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = dup_new_path (self, &error);
 
-  adw_message_dialog_set_response_enabled (self->dialog, "accept", problem == NULL);
-  plb_label_show_text (self->problem, is_wrong ? problem : NULL);
-  plb_field_set_invalid (self->name, is_wrong);
+  /* There is no other location to choose here. */
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED))
+    plb_label_show_text (self->problem,
+                         _ ("Its folder cannot be changed. Copy the capture to one that can."));
+  else
+    plb_label_show_text (self->problem, error != NULL ? error->message : NULL);
+  adw_message_dialog_set_response_enabled (self->dialog, "accept", path != NULL);
+  plb_field_set_invalid (self->name, error != NULL);
 }
 
 static void
@@ -136,9 +124,14 @@ on_renamed (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 on_rename_accepted (Request *self)
 {
-  g_autofree char *name = dup_typed_name (self);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = dup_new_path (self, &error);
+  g_autofree char *name = path != NULL ? g_path_get_basename (path) : NULL;
 
-  if (find_problem (self) == NULL)
+  /* The folder may have changed since the last key was typed. */
+  if (error != NULL)
+    report (self, "%s", error->message);
+  else if (name != NULL)
     g_file_set_display_name_async (self->file, name, G_PRIORITY_DEFAULT, NULL, on_renamed,
                                    g_rc_box_acquire (self));
 }

@@ -27,8 +27,10 @@ struct _PlbCounterDialog
   GtkLabel *detail_reason;
 
   PlbCounterSet *set;
+  PlbSampling sampling;
   AdwToast *undo_toast; /* weak */
   GStrv undo_ids;
+  GPtrArray *undo_derived;
 };
 
 G_DEFINE_FINAL_TYPE (PlbCounterDialog, plb_counter_dialog, ADW_TYPE_WINDOW)
@@ -39,12 +41,17 @@ on_set_changed (PlbCounterDialog *self)
   static const char *const need_counters[]
       = { "counters.clear", "counters.save-template", "counters.export" };
   guint size = plb_counter_set_get_size (self->set);
-  g_autofree char *heading = g_strdup_printf (_ ("Events to Collect (%u)"), size);
+  guint n_derived = plb_counter_set_get_derived (self->set)->len;
+  g_autofree char *heading
+      = n_derived > 0 ? g_strdup_printf (ngettext ("Events to Collect (%u, and %u derived)",
+                                                   "Events to Collect (%u, and %u derived)", n_derived),
+                                         size, n_derived)
+                      : g_strdup_printf (_ ("Events to Collect (%u)"), size);
 
   gtk_label_set_text (self->heading, heading);
-  gtk_widget_set_sensitive (self->save, size > 0);
+  gtk_widget_set_sensitive (self->save, size + n_derived > 0);
   for (gsize i = 0; i < G_N_ELEMENTS (need_counters); i++)
-    gtk_widget_action_set_enabled (GTK_WIDGET (self), need_counters[i], size > 0);
+    gtk_widget_action_set_enabled (GTK_WIDGET (self), need_counters[i], size + n_derived > 0);
 
   /* Undoing now would take this change away too. */
   if (self->undo_toast != NULL)
@@ -57,14 +64,22 @@ on_undo (PlbCounterDialog *self)
 {
   g_clear_weak_pointer (&self->undo_toast);
   plb_counter_set_replace (self->set, (const char *const *) self->undo_ids);
+  plb_counter_set_replace_derived (self->set, self->undo_derived);
 }
 
-/* @before: (transfer full): the ids to go back to */
+/* Notes what Undo goes back to. */
 static void
-offer_undo (PlbCounterDialog *self, const char *text, GStrv before)
+remember (PlbCounterDialog *self)
 {
   g_strfreev (self->undo_ids);
-  self->undo_ids = before;
+  g_clear_pointer (&self->undo_derived, g_ptr_array_unref);
+  self->undo_ids = plb_counter_set_dup_ids (self->set);
+  self->undo_derived = g_ptr_array_ref (plb_counter_set_get_derived (self->set));
+}
+
+static void
+offer_undo (PlbCounterDialog *self, const char *text)
+{
   g_set_weak_pointer (&self->undo_toast, plb_show_toast (self->toasts, text));
   adw_toast_set_button_label (self->undo_toast, _ ("_Undo"));
   adw_toast_set_timeout (self->undo_toast, 10);
@@ -80,7 +95,6 @@ add_template (gpointer owner, const char *name_or_path)
   g_autoptr (GString) text = g_string_new (NULL);
   g_auto (GStrv) missing = NULL;
   guint n_added, n_missing;
-  g_auto (GStrv) before = NULL;
 
   if (template == NULL)
     {
@@ -88,16 +102,17 @@ add_template (gpointer owner, const char *name_or_path)
       return;
     }
 
-  before = plb_counter_set_dup_ids (self->set);
+  remember (self);
+  n_added = plb_counter_set_add_derived (self->set, template->derived);
   missing = plb_counter_set_explain_missing (self->set, (const char *const *) template->counters);
   n_missing = g_strv_length (missing);
-  n_added = plb_counter_set_add (self->set, (const char *const *) template->counters);
+  n_added += plb_counter_set_add (self->set, (const char *const *) template->counters);
   g_string_printf (text, ngettext ("Added %u counter", "Added %u counters", n_added), n_added);
   if (n_missing > 0)
     /* Translators: follows "Added 62 counters". */
     g_string_append_printf (text, ngettext ("; %u unavailable", "; %u unavailable", n_missing), n_missing);
-  if (n_added > 0)
-    offer_undo (self, text->str, g_steal_pointer (&before));
+  if (n_added > 0 || !plb_counter_set_derived_equal (self->set, self->undo_derived))
+    offer_undo (self, text->str);
   else
     plb_show_toast (self->toasts, text->str);
 }
@@ -132,10 +147,11 @@ static void
 on_clear (GtkWidget *widget, const char *action, GVariant *unused)
 {
   PlbCounterDialog *self = PLB_COUNTER_DIALOG (widget);
-  GStrv before = plb_counter_set_dup_ids (self->set);
 
+  remember (self);
+  plb_counter_set_replace_derived (self->set, NULL);
   plb_counter_set_replace (self->set, NULL);
-  offer_undo (self, _ ("Removed all counters"), before);
+  offer_undo (self, _ ("Removed all counters"));
 }
 
 static void
@@ -151,8 +167,11 @@ on_template_saved (PlbCounterDialog *self, const char *title)
 static void
 on_save_template (GtkWidget *widget, const char *action, GVariant *unused)
 {
-  g_auto (GStrv) ids = plb_counter_set_dup_ids (PLB_COUNTER_DIALOG (widget)->set);
-  GtkWindow *dialog = plb_template_dialog_new (GTK_WINDOW (widget), (const char *const *) ids);
+  PlbCounterSet *set = PLB_COUNTER_DIALOG (widget)->set;
+  g_auto (GStrv) ids = plb_counter_set_dup_ids (set);
+  GtkWindow *dialog
+      = plb_template_dialog_new (GTK_WINDOW (widget), (const char *const *) ids,
+                                 plb_counter_set_get_derived (set), &PLB_COUNTER_DIALOG (widget)->sampling);
 
   g_signal_connect_object (dialog, "saved", G_CALLBACK (on_template_saved), widget, G_CONNECT_SWAPPED);
   gtk_window_present (dialog);
@@ -177,7 +196,8 @@ export_to (gpointer owner, const char *path)
   if (suffix != NULL && suffix != title)
     *suffix = '\0';
   /* The chooser has asked about replacing. */
-  if (plb_template_save (path, title, (const char *const *) ids, TRUE, &error))
+  if (plb_template_save (path, title, (const char *const *) ids, plb_counter_set_get_derived (self->set),
+                         &self->sampling, TRUE, &error))
     plb_show_toast (self->toasts, text);
   else
     plb_show_error (self, _ ("Could Not Export the Counters"), error);
@@ -234,6 +254,7 @@ plb_counter_dialog_finalize (GObject *object)
 
   g_clear_weak_pointer (&self->undo_toast);
   g_strfreev (self->undo_ids);
+  g_clear_pointer (&self->undo_derived, g_ptr_array_unref);
   g_object_unref (self->set);
   G_OBJECT_CLASS (plb_counter_dialog_parent_class)->finalize (object);
 }
@@ -283,13 +304,16 @@ plb_counter_dialog_init (PlbCounterDialog *self)
 }
 
 GtkWindow *
-plb_counter_dialog_new (GPtrArray *offers, const char *const *patterns)
+plb_counter_dialog_new (GPtrArray *offers, const char *const *patterns, const GPtrArray *derived,
+                        const PlbSampling *sampling)
 {
   PlbCounterDialog *self = g_object_new (PLB_TYPE_COUNTER_DIALOG, NULL);
 
+  self->sampling = *sampling;
   self->set = plb_counter_set_new (offers);
   g_signal_connect_object (self->set, "changed", G_CALLBACK (on_set_changed), self, G_CONNECT_SWAPPED);
   plb_counter_set_replace (self->set, patterns);
+  plb_counter_set_replace_derived (self->set, derived);
   plb_counter_tree_show_offered (self->offered, self->set, GTK_WIDGET (self->search));
   plb_counter_tree_show_chosen (self->collected, self->set);
   return GTK_WINDOW (self);

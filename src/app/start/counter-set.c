@@ -12,6 +12,7 @@ struct _PlbCounterSet
 
   GPtrArray *offers;
   GPtrArray *chosen; /* borrowed from offers */
+  GPtrArray *derived;
 };
 
 G_DEFINE_FINAL_TYPE (PlbCounterSet, plb_counter_set, G_TYPE_OBJECT)
@@ -22,6 +23,7 @@ plb_counter_set_finalize (GObject *object)
   PlbCounterSet *self = PLB_COUNTER_SET (object);
 
   g_ptr_array_unref (self->chosen);
+  g_ptr_array_unref (self->derived);
   g_ptr_array_unref (self->offers);
   G_OBJECT_CLASS (plb_counter_set_parent_class)->finalize (object);
 }
@@ -37,6 +39,7 @@ static void
 plb_counter_set_init (PlbCounterSet *self)
 {
   self->chosen = g_ptr_array_new ();
+  self->derived = plb_definitions_new ();
 }
 
 PlbCounterSet *
@@ -72,7 +75,7 @@ plb_counter_set_covers_system (PlbCounterSet *self)
   for (guint i = 0; i < self->chosen->len; i++)
     if (!((PlbCounterOffer *) self->chosen->pdata[i])->needs_target)
       return TRUE;
-  return FALSE;
+  return self->derived->len > 0;
 }
 
 GStrv
@@ -96,7 +99,7 @@ expand (PlbCounterSet *self, const char *const *patterns)
       {
         PlbCounterOffer *offer = self->offers->pdata[i];
 
-        if (plb_counter_matches (patterns[p], offer->id) && !g_ptr_array_find (matches, offer, NULL))
+        if (plb_offer_matches (patterns[p], offer->id) && !g_ptr_array_find (matches, offer, NULL))
           g_ptr_array_add (matches, offer);
       }
   return matches;
@@ -146,6 +149,47 @@ plb_counter_set_equals (PlbCounterSet *self, const char *const *patterns)
   return g_strv_equal ((const char *const *) ours, (const char *const *) theirs);
 }
 
+GPtrArray *
+plb_counter_set_get_derived (PlbCounterSet *self)
+{
+  return self->derived;
+}
+
+gboolean
+plb_counter_set_derived_equal (PlbCounterSet *self, const GPtrArray *derived)
+{
+  g_autofree char *ours = plb_definitions_to_note (self->derived);
+  g_autofree char *theirs = plb_definitions_to_note (derived);
+
+  return g_str_equal (ours, theirs);
+}
+
+static void
+set_derived (PlbCounterSet *self, const GPtrArray *kept, const GPtrArray *added)
+{
+  g_autoptr (GPtrArray) before = self->derived;
+
+  self->derived = plb_definitions_new ();
+  plb_definitions_put_all (self->derived, kept);
+  plb_definitions_put_all (self->derived, added);
+  g_signal_emit_by_name (self, "changed");
+}
+
+guint
+plb_counter_set_add_derived (PlbCounterSet *self, const GPtrArray *derived)
+{
+  guint before = self->derived->len;
+
+  set_derived (self, self->derived, derived);
+  return self->derived->len - before;
+}
+
+void
+plb_counter_set_replace_derived (PlbCounterSet *self, const GPtrArray *derived)
+{
+  set_derived (self, NULL, derived);
+}
+
 GStrv
 plb_counter_set_explain_missing (PlbCounterSet *self, const char *const *patterns)
 {
@@ -164,7 +208,8 @@ plb_counter_set_explain_missing (PlbCounterSet *self, const char *const *pattern
     {
       g_autoptr (GPtrArray) own = expand (self, (const char *const[]){ patterns[p], NULL });
 
-      if (own->len == 0 && strpbrk (patterns[p], "*?") == NULL)
+      if (own->len == 0 && strpbrk (patterns[p], "*?") == NULL
+          && plb_definitions_find (self->derived, patterns[p]) == NULL)
         g_ptr_array_add (lines, g_strdup_printf (_ ("%s: this device has no such counter"), patterns[p]));
     }
   g_ptr_array_add (lines, NULL);

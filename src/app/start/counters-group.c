@@ -10,7 +10,7 @@
 #include "app/start/settings-dialog.h"
 #include "app/widgets.h"
 #include "catalog/template.h"
-#include "catalog/units.h"
+#include "record/trace/offers.h"
 
 struct _PlbCountersGroup
 {
@@ -24,9 +24,9 @@ struct _PlbCountersGroup
 
   GPtrArray *templates; /* never empty */
   GPtrArray *template_problems;
-  GStrv own_counters; /* NULL while the template's apply */
-  guint rate_hz;
-  gint64 duration_ns;
+  GStrv own_counters;     /* NULL while the template's apply */
+  GPtrArray *own_derived; /* PlbDefinition; along with own_counters */
+  PlbCaptureSettings chosen;
   gboolean loading;
   gboolean edited;
 
@@ -66,27 +66,48 @@ get_patterns (PlbCountersGroup *self)
                                                          : get_template (self)->counters);
 }
 
-static guint
-get_template_rate (PlbCountersGroup *self)
+static const GPtrArray *
+get_derived (PlbCountersGroup *self)
 {
-  return get_template (self)->rate_hz != 0 ? get_template (self)->rate_hz : PLB_DEFAULT_RATE_HZ;
+  return uses_own_counters (self) ? self->own_derived : get_template (self)->derived;
+}
+
+static PlbCaptureSettings
+get_defaults (PlbCountersGroup *self)
+{
+  return plb_capture_settings_get_defaults (get_template (self), get_patterns (self));
+}
+
+static PlbCaptureSettings
+resolve_settings (PlbCountersGroup *self)
+{
+  PlbCaptureSettings defaults = get_defaults (self);
+
+  return is_advanced (self) ? plb_capture_settings_resolve (&self->chosen, &defaults) : defaults;
+}
+
+/* Returns: (transfer full): the patterns, with stack samples as the settings have them */
+static GStrv
+dup_recorded (PlbCountersGroup *self)
+{
+  return plb_sampling_switch (get_patterns (self), resolve_settings (self).sampling.rate_hz > 0);
 }
 
 static void
 update (PlbCountersGroup *self)
 {
-  g_autofree char *rate = plb_format_rate (self->rate_hz != 0 ? self->rate_hz : get_template_rate (self));
-  g_autofree char *duration
-      = self->duration_ns != 0 ? plb_format_duration (self->duration_ns) : g_strdup (_ ("no limit"));
-  g_autofree char *settings = g_strjoin (", ", rate, duration, NULL);
+  PlbCaptureSettings resolved = resolve_settings (self);
+  g_autofree char *settings = plb_capture_settings_describe (&resolved);
+  g_auto (GStrv) recorded = dup_recorded (self);
   g_autofree char *count = NULL;
 
   if (self->set != NULL)
     {
       guint size;
 
-      plb_counter_set_replace (self->set, get_patterns (self));
-      size = plb_counter_set_get_size (self->set);
+      plb_counter_set_replace (self->set, (const char *const *) recorded);
+      plb_counter_set_replace_derived (self->set, get_derived (self));
+      size = plb_counter_set_get_size (self->set) + get_derived (self)->len;
       count = g_strdup_printf (ngettext ("%u selected", "%u selected", size), size);
     }
   plb_label_show_text (self->count, self->pending != NULL ? _ ("Reading…") : count);
@@ -108,8 +129,12 @@ on_edited (PlbCountersGroup *self)
 }
 
 static void
-use_own_counters (PlbCountersGroup *self, GStrv ids)
+use_own_counters (PlbCountersGroup *self, GStrv ids, GPtrArray *derived)
 {
+  if (derived != NULL)
+    g_ptr_array_ref (derived);
+  g_clear_pointer (&self->own_derived, g_ptr_array_unref);
+  self->own_derived = derived;
   g_strfreev (self->own_counters);
   self->own_counters = g_strdupv (ids);
   on_edited (self);
@@ -118,7 +143,8 @@ use_own_counters (PlbCountersGroup *self, GStrv ids)
 static void
 on_undo_template (AdwToast *toast, PlbCountersGroup *self)
 {
-  use_own_counters (self, g_object_get_data (G_OBJECT (toast), "counters"));
+  use_own_counters (self, g_object_get_data (G_OBJECT (toast), "counters"),
+                    g_object_get_data (G_OBJECT (toast), "derived"));
 }
 
 static void
@@ -132,10 +158,12 @@ on_template_chosen (PlbCountersGroup *self)
 
       g_object_set_data_full (G_OBJECT (toast), "counters", g_steal_pointer (&self->own_counters),
                               (GDestroyNotify) g_strfreev);
+      g_object_set_data_full (G_OBJECT (toast), "derived", g_steal_pointer (&self->own_derived),
+                              (GDestroyNotify) g_ptr_array_unref);
       adw_toast_set_button_label (toast, _ ("_Undo"));
       g_signal_connect_object (toast, "button-clicked", G_CALLBACK (on_undo_template), self, 0);
     }
-  use_own_counters (self, NULL);
+  use_own_counters (self, NULL, NULL);
 }
 
 /* Returns: whether there is such a template; if not, the default one is selected */
@@ -173,17 +201,29 @@ static void
 on_counters_chosen (PlbCountersGroup *self, PlbCounterSet *chosen)
 {
   g_auto (GStrv) ids = plb_counter_set_dup_ids (chosen);
+  g_auto (GStrv) recorded = dup_recorded (self);
+  gboolean has_samples = g_strv_contains ((const char *const *) ids, PLB_SAMPLES_ID);
 
   /* Looking and saving is no reason to leave the template. Only the dialog's set can tell, since the device
    * may have gone meanwhile. */
-  if (!plb_counter_set_equals (chosen, get_patterns (self)))
-    use_own_counters (self, ids);
+  if (plb_counter_set_equals (chosen, (const char *const *) recorded)
+      && plb_counter_set_derived_equal (chosen, get_derived (self)))
+    return;
+  if (has_samples != (self->chosen.sampling.rate_hz > 0))
+    self->chosen.sampling.has_rate = FALSE;
+  use_own_counters (self, ids, plb_counter_set_get_derived (chosen));
 }
 
 static void
 open_counter_dialog (PlbCountersGroup *self)
 {
-  GtkWindow *dialog = plb_counter_dialog_new (plb_counter_set_get_offers (self->set), get_patterns (self));
+  g_auto (GStrv) recorded = dup_recorded (self);
+  PlbSampling sampling = resolve_settings (self).sampling;
+
+  sampling.has_rate = sampling.rate_hz > 0;
+
+  GtkWindow *dialog = plb_counter_dialog_new (plb_counter_set_get_offers (self->set),
+                                              (const char *const *) recorded, get_derived (self), &sampling);
 
   g_signal_connect_object (dialog, "chosen", G_CALLBACK (on_counters_chosen), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (dialog, "template-saved", G_CALLBACK (list_templates), self, G_CONNECT_SWAPPED);
@@ -193,7 +233,7 @@ open_counter_dialog (PlbCountersGroup *self)
 static GPtrArray *
 ask_offers (PlbDevice *device, const char *const *unused, GCancellable *cancellable, GError **error)
 {
-  return plb_device_list_counters (device, cancellable, error);
+  return plb_offers_list (device, cancellable, error);
 }
 
 static void
@@ -236,15 +276,15 @@ on_select_counters (PlbCountersGroup *self)
 static void
 on_settings_changed (PlbCountersGroup *self, PlbSettingsDialog *dialog)
 {
-  self->rate_hz = plb_settings_dialog_get_rate (dialog);
-  self->duration_ns = plb_settings_dialog_get_duration (dialog);
+  self->chosen = plb_settings_dialog_get_settings (dialog);
   on_edited (self);
 }
 
 static void
 on_capture_settings (PlbCountersGroup *self)
 {
-  GtkWindow *dialog = plb_settings_dialog_new (self->rate_hz, get_template_rate (self), self->duration_ns);
+  PlbCaptureSettings defaults = get_defaults (self);
+  GtkWindow *dialog = plb_settings_dialog_new (&self->chosen, &defaults);
 
   g_signal_connect_object (dialog, "changed", G_CALLBACK (on_settings_changed), self, G_CONNECT_SWAPPED);
   plb_present_over (dialog, self);
@@ -262,6 +302,7 @@ plb_counters_group_dispose (GObject *object)
   g_clear_pointer (&self->templates, g_ptr_array_unref);
   g_clear_pointer (&self->template_problems, g_ptr_array_unref);
   g_clear_pointer (&self->own_counters, g_strfreev);
+  g_clear_pointer (&self->own_derived, g_ptr_array_unref);
   g_clear_pointer (&self->failure, g_free);
   G_OBJECT_CLASS (plb_counters_group_parent_class)->dispose (object);
 }
@@ -304,45 +345,30 @@ plb_counters_group_set_device (PlbCountersGroup *self, PlbDevice *device)
   ask_again (self);
 }
 
-/* The command line can name several templates, files and counters at once; here they become one selection.
- * Returns: (transfer full) (nullable) */
-static GStrv
-merge_counters (const PlbConfig *config, guint *out_rate_hz)
-{
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_auto (GStrv) merged = NULL;
-
-  for (gsize i = 0; config->templates != NULL && config->templates[i] != NULL; i++)
-    {
-      g_autoptr (PlbTemplate) template = plb_template_load (config->templates[i], NULL);
-
-      if (template == NULL)
-        continue;
-      g_strv_builder_addv (builder, (const char **) template->counters);
-      *out_rate_hz = MAX (*out_rate_hz, template->rate_hz);
-    }
-  if (config->counters != NULL)
-    g_strv_builder_addv (builder, (const char **) config->counters);
-  merged = g_strv_builder_end (builder);
-  return merged[0] != NULL ? g_steal_pointer (&merged) : NULL;
-}
-
 void
 plb_counters_group_load (PlbCountersGroup *self, const PlbConfig *config)
 {
   guint n_templates = config->templates != NULL ? g_strv_length (config->templates) : 0;
   guint n_counters = config->counters != NULL ? g_strv_length (config->counters) : 0;
-  guint merged_rate_hz = 0;
+  PlbCaptureSettings merged = { 0 };
 
   self->loading = TRUE;
   g_clear_pointer (&self->own_counters, g_strfreev);
+  g_clear_pointer (&self->own_derived, g_ptr_array_unref);
+  self->own_derived = plb_definitions_new ();
   if (!select_template (self, n_templates > 0 ? config->templates[0] : PLB_DEFAULT_TEMPLATE)
-      || n_templates > 1 || n_counters > 0)
-    self->own_counters = merge_counters (config, &merged_rate_hz);
-  self->rate_hz = config->rate_hz != 0 ? config->rate_hz : merged_rate_hz;
-  self->duration_ns = config->duration_ns;
-  adw_expander_row_set_enable_expansion (self->advanced, self->own_counters != NULL || self->rate_hz != 0
-                                                             || self->duration_ns != 0);
+      || n_templates > 1 || n_counters > 0 || (config->derived != NULL && config->derived->len > 0))
+    self->own_counters = plb_merge_counters (config, self->own_derived, &merged);
+  else
+    merged.sampling = get_template (self)->sampling;
+
+  /* Own counters count only in advanced mode. */
+  adw_expander_row_set_enable_expansion (self->advanced, self->own_counters != NULL);
+  PlbCaptureSettings defaults = get_defaults (self);
+  self->chosen = plb_capture_settings_load (config, &merged, &defaults);
+  if (self->chosen.rate_hz != 0 || self->chosen.duration_ns != 0 || self->chosen.sampling.has_rate
+      || self->chosen.sampling.call_stacks != PLB_STACKS_DEFAULT)
+    adw_expander_row_set_enable_expansion (self->advanced, TRUE);
   self->loading = self->edited = FALSE;
   update (self);
 }
@@ -365,16 +391,24 @@ plb_counters_group_store (PlbCountersGroup *self, PlbConfig *config)
 {
   if (uses_own_counters (self))
     {
-      config->counters = g_strdupv (self->own_counters);
-      config->rate_hz = get_template (self)->rate_hz;
+      g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
+
+      /* A config that names no counter means the default template. */
+      g_strv_builder_addv (ids, (const char **) self->own_counters);
+      for (guint i = 0; self->own_counters[0] == NULL && i < self->own_derived->len; i++)
+        g_strv_builder_add (ids, ((const PlbDefinition *) self->own_derived->pdata[i])->id);
+      config->counters = g_strv_builder_end (ids);
+      config->derived = plb_definitions_new ();
+      plb_definitions_put_all (config->derived, self->own_derived);
     }
   else
     config->templates = g_strdupv ((char *[]){ get_template (self)->name, NULL });
 
   if (is_advanced (self))
     {
-      config->rate_hz = self->rate_hz != 0 ? self->rate_hz : config->rate_hz;
-      config->duration_ns = self->duration_ns;
+      PlbCaptureSettings defaults = get_defaults (self);
+
+      plb_capture_settings_store (&self->chosen, &defaults, config);
     }
 
   if (config->target == PLB_TARGET_SYSTEM && self->set != NULL && !plb_counter_set_covers_system (self->set))
@@ -385,9 +419,6 @@ plb_counters_group_store (PlbCountersGroup *self, PlbConfig *config)
 void
 plb_counters_group_explain (PlbCountersGroup *self, GString *summaries, GString *details)
 {
-  g_auto (GStrv) missing
-      = self->set != NULL ? plb_counter_set_explain_missing (self->set, get_patterns (self)) : NULL;
-  guint n_missing = missing != NULL ? g_strv_length (missing) : 0;
   guint n_broken = self->template_problems->len;
 
   if (self->failure != NULL)
@@ -395,12 +426,6 @@ plb_counters_group_explain (PlbCountersGroup *self, GString *summaries, GString 
       g_string_append (summaries, _ ("; the device’s counters could not be listed"));
       g_string_append_printf (details, "%s\n\n", self->failure);
     }
-
-  if (n_missing > 0)
-    g_string_append_printf (
-        summaries, ngettext ("; %u counter unavailable", "; %u counters unavailable", n_missing), n_missing);
-  for (guint i = 0; i < n_missing; i++)
-    g_string_append_printf (details, "%s\n\n", missing[i]);
 
   if (n_broken > 0)
     g_string_append_printf (

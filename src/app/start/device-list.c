@@ -4,8 +4,9 @@
 
 #include <glib/gi18n.h>
 
+#include "app/start/add-dialog.h"
 #include "app/widgets.h"
-#include "device/monitor.h"
+#include "device/saved.h"
 
 /* Two rows, one with a long remedy; four; and three and a half, where the cut shows that there are more. */
 #define MIN_HEIGHT 160
@@ -26,6 +27,8 @@ struct _PlbDeviceList
   char *wanted_id;
   gboolean pinned;
   gboolean syncing;
+  gboolean must_reveal; /* the chosen row, once it has a place */
+  guint reveal_idle;
 };
 
 G_DEFINE_FINAL_TYPE (PlbDeviceList, plb_device_list, ADW_TYPE_BIN)
@@ -41,12 +44,22 @@ device_of (gpointer button)
 static int
 merit (PlbDeviceList *self, PlbDevice *device)
 {
-  if (g_strcmp0 (plb_device_get_id (device), self->wanted_id) == 0)
+  const char *id = plb_device_get_id (device);
+
+  if (g_strcmp0 (id, self->wanted_id) == 0)
+    return 6;
+  /* A remote server stands for its devices. */
+  if (self->wanted_id != NULL && g_str_has_prefix (id, self->wanted_id)
+      && id[strlen (self->wanted_id)] == '/')
     return 5;
   if (self->pinned)
     return 0;
   if (plb_device_is_local (device))
     return 1;
+  /* Nothing is copied to an added device until it is chosen. */
+  if (g_str_has_prefix (id, "tcp:") || g_str_has_prefix (id, "ssh:") || g_str_has_prefix (id, "server:")
+      || g_str_has_prefix (id, "adb:"))
+    return 0;
   if (plb_device_get_state (device) != PLB_DEVICE_READY)
     return 2;
   return device == self->device ? 4 : 3;
@@ -74,8 +87,11 @@ choose (PlbDeviceList *self)
   gtk_check_button_set_active (best, TRUE);
   self->syncing = FALSE;
   device = best_merit > 0 ? device_of (best) : NULL;
-  if (g_set_object (&self->device, device))
-    g_signal_emit_by_name (self, "changed");
+  if (!g_set_object (&self->device, device))
+    return;
+  self->must_reveal = TRUE;
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
+  g_signal_emit_by_name (self, "changed");
 }
 
 static void
@@ -92,6 +108,63 @@ on_copy_fix (GtkButton *button)
                  _ ("Fix copied. Run it in a terminal."));
 }
 
+static void
+on_retry (PlbDeviceList *self, GtkButton *button)
+{
+  g_autoptr (PlbDevice) device = g_object_ref (device_of (button));
+
+  plb_device_monitor_retry (self->monitor, plb_device_get_id (device));
+}
+
+static void
+on_undo_forget (PlbDeviceList *self, AdwToast *toast)
+{
+  plb_saved_remember (g_object_get_data (G_OBJECT (toast), "entry"),
+                      g_object_get_data (G_OBJECT (toast), "token"), NULL);
+  plb_device_monitor_retry (self->monitor, NULL);
+}
+
+static void
+on_forget (PlbDeviceList *self, GtkButton *button)
+{
+  g_autofree char *entry = plb_saved_dup_entry (device_of (button));
+  g_autofree char *token = entry != NULL ? plb_saved_dup_token (entry) : NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (entry != NULL && !plb_saved_forget (entry, &error))
+    plb_show_error (self, _ ("Could Not Forget the Device"), error);
+  if (entry == NULL || error != NULL)
+    return;
+
+  g_autofree char *text = g_strdup_printf (_ ("Forgot %s"), entry);
+  AdwToast *toast = plb_show_toast (self, text);
+  adw_toast_set_button_label (toast, _ ("_Undo"));
+  g_object_set_data_full (G_OBJECT (toast), "entry", g_strdup (entry), g_free);
+  g_object_set_data_full (G_OBJECT (toast), "token", g_strdup (token), g_free);
+  g_signal_connect_object (toast, "button-clicked", G_CALLBACK (on_undo_forget), self, G_CONNECT_SWAPPED);
+  if (self->device == device_of (button))
+    self->pinned = FALSE;
+  plb_device_monitor_retry (self->monitor, NULL);
+}
+
+static void
+add_button (PlbDeviceList *self, AdwActionRow *row, const char *icon, const char *tooltip,
+            GCallback on_clicked)
+{
+  GtkWidget *button = plb_row_button_new (icon, tooltip);
+
+  g_signal_connect_swapped (button, "clicked", on_clicked, self);
+  adw_action_row_add_suffix (row, button);
+}
+
+static const char *
+choose_icon (PlbDevice *device)
+{
+  return plb_device_is_local (device)     ? "computer-symbolic"
+         : plb_device_speaks_adb (device) ? "phone-symbolic"
+                                          : "network-server-symbolic";
+}
+
 static GtkWidget *
 icon_new (const char *name, const char *style)
 {
@@ -102,16 +175,23 @@ icon_new (const char *name, const char *style)
 static void
 insert_row (PlbDeviceList *self, PlbDevice *device, guint position)
 {
-  AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title-lines", 1, NULL);
+  AdwActionRow *row
+      = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title-lines", 1, "subtitle-lines", 2, NULL);
   GtkWidget *radio = g_object_new (GTK_TYPE_CHECK_BUTTON, "group", self->nobody, "valign", GTK_ALIGN_CENTER,
                                    "can-focus", FALSE, "accessible-role", GTK_ACCESSIBLE_ROLE_RADIO, NULL);
   const char *remedy = plb_device_get_remedy (device);
-  const char *subtitle = remedy != NULL ? remedy : plb_device_get_route (device);
+  g_autofree char *entry = plb_saved_dup_entry (device);
+  /* An added device may have the same name as one that is attached. */
+  g_autofree char *subtitle = remedy != NULL
+                                  ? g_strdup (remedy)
+                                  : g_strjoin (", ", plb_device_get_route (device),
+                                               entry != NULL ? strchr (entry, ':') + 1 : NULL, NULL);
+  g_autofree char *tooltip = g_strjoin ("\n", plb_device_get_id (device), remedy, NULL);
 
   g_object_set_data_full (G_OBJECT (row), "device", g_object_ref (device), g_object_unref);
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), plb_device_get_name (device));
   plb_row_set_subtitle (row, subtitle);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (row), plb_device_get_id (device));
+  gtk_widget_set_tooltip_text (GTK_WIDGET (row), tooltip);
   adw_action_row_add_prefix (row, radio);
   adw_action_row_set_activatable_widget (row, radio);
 
@@ -125,11 +205,14 @@ insert_row (PlbDeviceList *self, PlbDevice *device, guint position)
       g_signal_connect (button, "clicked", G_CALLBACK (on_copy_fix), NULL);
       adw_action_row_add_suffix (row, button);
     }
+  if (plb_device_is_absent (device))
+    add_button (self, row, "view-refresh-symbolic", _ ("Try Again"), G_CALLBACK (on_retry));
+  if (entry != NULL)
+    add_button (self, row, "list-remove-symbolic", _ ("Forget Device"), G_CALLBACK (on_forget));
   if (plb_device_get_state (device) != PLB_DEVICE_READY)
     adw_action_row_add_suffix (row, icon_new ("dialog-warning-symbolic", "warning"));
   else
-    adw_action_row_add_suffix (
-        row, icon_new (plb_device_is_local (device) ? "computer-symbolic" : "phone-symbolic", "dim-label"));
+    adw_action_row_add_suffix (row, icon_new (choose_icon (device), "dim-label"));
 
   plb_name_controls (row);
   gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, subtitle, -1);
@@ -144,7 +227,12 @@ update_notice (PlbDeviceList *self)
   const char *title = _ ("No Android device found");
   const char *advice = _ ("Turn on USB debugging in Developer options and plug it in.");
 
-  if (problem != NULL)
+  if (plb_device_monitor_get_saved_problem (self->monitor) != NULL)
+    {
+      title = _ ("Added devices cannot be listed");
+      advice = problem = plb_device_monitor_get_saved_problem (self->monitor);
+    }
+  else if (problem != NULL)
     {
       title = _ ("Android devices cannot be listed");
       advice = problem;
@@ -161,6 +249,10 @@ update_notice (PlbDeviceList *self)
 static void
 on_devices_changed (PlbDeviceList *self, guint position, guint removed, guint added)
 {
+  GtkWidget *focus = gtk_widget_get_focus_child (GTK_WIDGET (self->box));
+  PlbDevice *focused = focus != NULL ? g_object_get_data (G_OBJECT (focus), "device") : NULL;
+  g_autofree char *focused_id = focused != NULL ? g_strdup (plb_device_get_id (focused)) : NULL;
+
   for (guint i = 0; i < removed; i++)
     {
       GtkWidget *radio = g_ptr_array_remove_index (self->radios, position);
@@ -172,6 +264,8 @@ on_devices_changed (PlbDeviceList *self, guint position, guint removed, guint ad
       g_autoptr (PlbDevice) device = g_list_model_get_item (G_LIST_MODEL (self->monitor), i);
 
       insert_row (self, device, i);
+      if (g_strcmp0 (plb_device_get_id (device), focused_id) == 0)
+        gtk_widget_grab_focus (gtk_widget_get_ancestor (self->radios->pdata[i], ADW_TYPE_ACTION_ROW));
     }
   update_notice (self);
   choose (self);
@@ -201,9 +295,30 @@ measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minim
 }
 
 static void
+reveal (gpointer data)
+{
+  PlbDeviceList *self = data;
+  GtkScrolledWindow *scroller = GTK_SCROLLED_WINDOW (adw_bin_get_child (ADW_BIN (self)));
+  graphene_rect_t place;
+
+  self->reveal_idle = 0;
+  for (guint i = 0; i < self->radios->len; i++)
+    if (device_of (self->radios->pdata[i]) == self->device
+        && gtk_widget_compute_bounds (gtk_widget_get_ancestor (self->radios->pdata[i], ADW_TYPE_ACTION_ROW),
+                                      GTK_WIDGET (self->box), &place))
+      gtk_adjustment_clamp_page (gtk_scrolled_window_get_vadjustment (scroller), place.origin.y,
+                                 place.origin.y + place.size.height);
+}
+
+static void
 allocate (GtkWidget *widget, int width, int height, int baseline)
 {
+  PlbDeviceList *self = PLB_DEVICE_LIST (widget);
+
   gtk_widget_allocate (adw_bin_get_child (ADW_BIN (widget)), width, height, -1, NULL);
+  if (self->must_reveal && self->reveal_idle == 0)
+    self->reveal_idle = g_idle_add_once (reveal, self);
+  self->must_reveal = FALSE;
 }
 
 static void
@@ -213,6 +328,7 @@ plb_device_list_dispose (GObject *object)
 
   if (self->monitor != NULL)
     g_signal_handlers_disconnect_by_data (self->monitor, self);
+  g_clear_handle_id (&self->reveal_idle, g_source_remove);
   g_clear_object (&self->monitor);
   g_clear_object (&self->device);
   g_clear_object (&self->nobody);
@@ -269,6 +385,22 @@ plb_device_list_pin (PlbDeviceList *self, const char *id)
   self->wanted_id = copy;
   self->pinned = TRUE;
   choose (self);
+}
+
+static void
+on_added (PlbDeviceList *self, const char *id)
+{
+  plb_device_monitor_retry (self->monitor, id);
+  plb_device_list_pin (self, id);
+}
+
+void
+plb_device_list_add (PlbDeviceList *self)
+{
+  GtkWindow *dialog = plb_add_dialog_new ();
+
+  g_signal_connect_object (dialog, "added", G_CALLBACK (on_added), self, G_CONNECT_SWAPPED);
+  plb_present_over (dialog, self);
 }
 
 PlbDevice *

@@ -14,5 +14,7 @@ G_DECLARE_FINAL_TYPE (PlbDeviceList, plb_device_list, PLB, DEVICE_LIST, AdwBin)
 /* Call once. @preferred_id: (nullable) */
 void plb_device_list_start (PlbDeviceList *self, const char *preferred_id);
 void plb_device_list_pin (PlbDeviceList *self, const char *id);
+/* Shows Add Device, and chooses what is added. */
+void plb_device_list_add (PlbDeviceList *self);
 /* Returns: (transfer none) (nullable): the chosen device, which may not be ready */
 PlbDevice *plb_device_list_get_device (PlbDeviceList *self);

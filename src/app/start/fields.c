@@ -25,6 +25,12 @@ plb_field_split_environment (const char *text, GError **error)
 }
 
 char *
+plb_field_capture_file_name (const char *stem)
+{
+  return g_strconcat (stem, g_str_has_suffix (stem, PLB_CAPTURE_SUFFIX) ? "" : PLB_CAPTURE_SUFFIX, NULL);
+}
+
+char *
 plb_field_capture_path (const char *folder, const char *name, GError **error)
 {
   g_autofree char *stem = g_strstrip (g_strdup (name));
@@ -39,7 +45,7 @@ plb_field_capture_path (const char *folder, const char *name, GError **error)
   if (stem[0] == '.')
     return refuse (error, _ ("A name that starts with a dot would hide the file."));
 
-  file = g_strconcat (stem, g_str_has_suffix (stem, PLB_CAPTURE_SUFFIX) ? "" : PLB_CAPTURE_SUFFIX, NULL);
+  file = plb_field_capture_file_name (stem);
   path = g_build_filename (folder, file, NULL);
   if (strlen (file) > NAME_MAX)
     return refuse (error, _ ("This name is too long."));
@@ -50,7 +56,7 @@ plb_field_capture_path (const char *folder, const char *name, GError **error)
       return NULL;
     }
   if (lstat (path, &status) == 0)
-    return refuse (error, _ ("“%s” exists already. Choose another name."), file);
+    return refuse (error, _ ("“%s” already exists. Choose another name."), file);
   return g_steal_pointer (&path);
 }
 

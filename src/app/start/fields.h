@@ -11,6 +11,8 @@
 /* Splits as a shell would, with no expansion; each word must be NAME=VALUE. Returns: (nullable) */
 GStrv plb_field_split_environment (const char *text, GError **error);
 
+/* Adds the suffix, unless it is there. */
+char *plb_field_capture_file_name (const char *stem);
 /* Fails with G_IO_ERROR_PERMISSION_DENIED when the folder is at fault, not the name.
  * Returns: (nullable): the path of a capture called @name in @folder, if such a file can be made there */
 char *plb_field_capture_path (const char *folder, const char *name, GError **error);

@@ -16,6 +16,7 @@ typedef struct
   gboolean overrides;
   char *activity;
   char *arguments;
+  gboolean attaches;
 } Draft;
 
 struct _PlbLaunchGroup
@@ -29,6 +30,7 @@ struct _PlbLaunchGroup
   GtkListBox *activities;
   GtkLabel *no_activities;
   GtkEditable *arguments;
+  GtkSwitch *attach;
   GtkLabel *problem;
   GtkWidget *fix;
   GtkLabel *fix_label;
@@ -37,6 +39,7 @@ struct _PlbLaunchGroup
   GtkLabel *notice_label;
 
   PlbApp *app;
+  gboolean is_root;
   GCancellable *pending;
   char *suggestion;
   const char *obstacle;
@@ -83,14 +86,18 @@ check (PlbLaunchGroup *self, gboolean may_complain)
   g_autofree char *fix = NULL;
   g_auto (GStrv) words = NULL;
   const GError *first_error;
+  gboolean attaches = gtk_switch_get_active (self->attach);
 
+  gtk_widget_set_sensitive (GTK_WIDGET (self->activity), !attaches);
+  gtk_widget_set_sensitive (GTK_WIDGET (self->override), !attaches);
+  gtk_widget_set_sensitive (GTK_WIDGET (self->arguments), !attaches);
   g_clear_pointer (&self->suggestion, g_free);
   words = plb_intent_parse_arguments (gtk_editable_get_text (self->arguments), component, &self->suggestion,
                                       &bad_arguments);
-  first_error = bad_activity != NULL ? bad_activity : bad_arguments;
-  if (component != NULL && words != NULL)
+  first_error = attaches ? NULL : bad_activity != NULL ? bad_activity : bad_arguments;
+  if (component != NULL && words != NULL && !attaches)
     command = plb_intent_preview (plb_app_get_user (self->app), component, (const char *const *) words);
-  if (self->suggestion != NULL && bad_activity == NULL)
+  if (self->suggestion != NULL && bad_activity == NULL && !attaches)
     /* Translators: a button that rewrites the arguments as %s. */
     fix = g_strdup_printf (_ ("Change to %s"), self->suggestion);
 
@@ -108,7 +115,9 @@ check (PlbLaunchGroup *self, gboolean may_complain)
       gtk_widget_set_visible (self->fix, fix != NULL);
     }
 
-  if (bad_activity != NULL)
+  if (attaches)
+    self->obstacle = NULL;
+  else if (bad_activity != NULL)
     self->obstacle = _ ("Correct the activity class");
   else if (component == NULL && adw_expander_row_get_enable_expansion (self->override))
     self->obstacle = _ ("Type or choose an activity class");
@@ -155,9 +164,10 @@ on_activity_picked (PlbLaunchGroup *self, GtkListBoxRow *row)
 }
 
 static GPtrArray *
-ask_activities (PlbDevice *device, const char *const *package, GCancellable *cancellable, GError **error)
+ask_activities (PlbDevice *device, const char *const *words, GCancellable *cancellable, GError **error)
 {
-  g_auto (GStrv) components = plb_android_list_activities (device, package[0], cancellable, error);
+  g_auto (GStrv) components = plb_android_list_activities (device, (int) g_ascii_strtoll (words[0], NULL, 10),
+                                                           words[1], cancellable, error);
   GPtrArray *classes = components != NULL ? g_ptr_array_new_with_free_func (g_free) : NULL;
 
   for (gsize i = 0; components != NULL && components[i] != NULL; i++)
@@ -215,6 +225,7 @@ plb_launch_group_class_init (PlbLaunchGroupClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PlbLaunchGroup, activities);
   gtk_widget_class_bind_template_child (widget_class, PlbLaunchGroup, no_activities);
   gtk_widget_class_bind_template_child (widget_class, PlbLaunchGroup, arguments);
+  gtk_widget_class_bind_template_child (widget_class, PlbLaunchGroup, attach);
   gtk_widget_class_bind_template_child (widget_class, PlbLaunchGroup, problem);
   gtk_widget_class_bind_template_child (widget_class, PlbLaunchGroup, fix);
   gtk_widget_class_bind_template_child (widget_class, PlbLaunchGroup, fix_label);
@@ -237,7 +248,8 @@ plb_launch_group_init (PlbLaunchGroup *self)
 static void
 show_notice (PlbLaunchGroup *self)
 {
-  gboolean is_limited = self->app != NULL && !plb_app_is_debuggable (self->app);
+  gboolean is_limited = self->app != NULL && !plb_app_is_debuggable (self->app) && !self->is_root;
+  GtkWidget *icon = gtk_widget_get_first_child (self->notice);
   g_autofree char *message = NULL;
   g_autofree char *fix = NULL;
   g_autofree char *text = NULL;
@@ -248,6 +260,18 @@ show_notice (PlbLaunchGroup *self)
   plb_android_explain_not_debuggable (self->app, &message, &fix);
   text = g_strjoin (" ", message, fix, NULL);
   gtk_label_set_text (self->notice_label, text);
+
+  gboolean is_fine = plb_app_is_profileable (self->app);
+  gtk_image_set_from_icon_name (GTK_IMAGE (icon),
+                                is_fine ? "dialog-information-symbolic" : "dialog-warning-symbolic");
+  (is_fine ? gtk_widget_remove_css_class : gtk_widget_add_css_class) (icon, "warning");
+}
+
+void
+plb_launch_group_set_root (PlbLaunchGroup *self, gboolean is_root)
+{
+  self->is_root = is_root;
+  show_notice (self);
 }
 
 void
@@ -269,9 +293,11 @@ plb_launch_group_set_app (PlbLaunchGroup *self, PlbDevice *device, PlbApp *app)
     gtk_list_box_remove (self->activities, GTK_WIDGET (row));
   if (app != NULL)
     {
+      g_autofree char *user = g_strdup_printf ("%d", plb_app_get_user (app));
+
       gtk_label_set_text (self->no_activities, _ ("Reading activities…"));
       plb_ask (&self->pending, device, ask_activities,
-               (const char *const[]){ plb_app_get_package (app), NULL }, on_activities, self);
+               (const char *const[]){ user, plb_app_get_package (app), NULL }, on_activities, self);
     }
   show_notice (self);
   check (self, TRUE);
@@ -283,12 +309,13 @@ fill (PlbLaunchGroup *self, const Draft *draft)
   adw_expander_row_set_enable_expansion (self->override, draft->overrides);
   plb_editable_set_text (self->class_row, draft->activity);
   plb_editable_set_text (self->arguments, draft->arguments);
+  gtk_switch_set_active (self->attach, draft->attaches);
 }
 
 void
 plb_launch_group_load (PlbLaunchGroup *self, const PlbConfig *config)
 {
-  fill (self, &(Draft){ config->activity != NULL, config->activity, config->arguments });
+  fill (self, &(Draft){ config->activity != NULL, config->activity, config->arguments, config->attach });
 }
 
 void
@@ -303,6 +330,7 @@ plb_launch_group_switch (PlbLaunchGroup *self, const char *device, const char *p
       left->overrides = adw_expander_row_get_enable_expansion (self->override);
       left->activity = g_strdup (gtk_editable_get_text (self->class_row));
       left->arguments = g_strdup (gtk_editable_get_text (self->arguments));
+      left->attaches = gtk_switch_get_active (self->attach);
       g_hash_table_insert (self->drafts, g_steal_pointer (&self->draft_key), left);
     }
   if (package != NULL)
@@ -320,6 +348,8 @@ plb_launch_group_switch (PlbLaunchGroup *self, const char *device, const char *p
 const char *
 plb_launch_group_store (PlbLaunchGroup *self, PlbConfig *config)
 {
+  if ((config->attach = gtk_switch_get_active (self->attach)))
+    return NULL;
   if (adw_expander_row_get_enable_expansion (self->override))
     config->activity = plb_editable_dup_stripped (self->class_row);
   /* Not stripped, since the last space may be an escaped one. */

@@ -12,10 +12,13 @@ G_DECLARE_FINAL_TYPE (PlbLaunchGroup, plb_launch_group, PLB, LAUNCH_GROUP, AdwBi
 
 /* Keeps what was typed. Both are (nullable). */
 void plb_launch_group_set_app (PlbLaunchGroup *self, PlbDevice *device, PlbApp *app);
+/* Root needs no debuggable build, so nothing is said about one. */
+void plb_launch_group_set_root (PlbLaunchGroup *self, gboolean is_root);
 /* Sets aside what was typed, and brings back what was typed for @package (nullable) on @device. Failing that
  * the fields come from @last (nullable), or are emptied. */
 void plb_launch_group_switch (PlbLaunchGroup *self, const char *device, const char *package,
                               const PlbConfig *last);
 void plb_launch_group_load (PlbLaunchGroup *self, const PlbConfig *config);
-/* Sets the activity and the arguments. Returns: (nullable): what the user must do first */
+/* Sets the activity and the arguments, or that it attaches. Returns: (nullable): what the user must do first
+ */
 const char *plb_launch_group_store (PlbLaunchGroup *self, PlbConfig *config);

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "device/android/apk.h"
 #include "device/queries.h"
 
 G_DEFINE_FINAL_TYPE (PlbListItem, plb_list_item, G_TYPE_OBJECT)
@@ -25,11 +26,21 @@ static void
 plb_list_item_class_init (PlbListItemClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = plb_list_item_finalize;
+  g_signal_new ("changed", PLB_TYPE_LIST_ITEM, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
 plb_list_item_init (PlbListItem *self)
 {
+}
+
+void
+plb_list_item_retitle (PlbListItem *self, const char *title)
+{
+  g_free (self->subtitle);
+  self->subtitle = self->title;
+  self->title = g_strdup (title);
+  g_signal_emit_by_name (self, "changed");
 }
 
 static PlbListItem *
@@ -51,7 +62,8 @@ rank (PlbApp *app, const char *const *recent)
   for (int i = 0; recent != NULL && recent[i] != NULL; i++)
     if (g_str_equal (recent[i], plb_app_get_package (app)))
       return i - G_MAXINT16;
-  return (plb_app_is_system (app) ? 2 : 0) + (plb_app_is_debuggable (app) ? 0 : 1);
+  return (plb_app_is_system (app) ? 2 : 0)
+         + (plb_app_is_debuggable (app) || plb_app_is_profileable (app) ? 0 : 1);
 }
 
 static int
@@ -61,9 +73,11 @@ compare_apps (gconstpointer a, gconstpointer b, gpointer recent)
 }
 
 GPtrArray *
-plb_listing_of_apps (PlbDevice *device, const char *const *recent, GCancellable *cancellable, GError **error)
+plb_listing_of_apps (PlbDevice *device, const char *const *words, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GPtrArray) apps = plb_android_list_apps (device, cancellable, error);
+  const char *const *recent = words + 1;
+  g_autoptr (GPtrArray) apps
+      = plb_android_list_apps (device, (int) g_ascii_strtoll (words[0], NULL, 10), cancellable, error);
   GPtrArray *items;
 
   if (apps == NULL)
@@ -81,10 +95,19 @@ plb_listing_of_apps (PlbDevice *device, const char *const *recent, GCancellable 
           = add_item (items, package, package, slash != NULL ? slash + 1 : _ ("No launch activity"));
 
       item->app = g_object_ref (app);
-      item->badge = plb_app_is_debuggable (app) ? g_strdup (_ ("Debuggable")) : NULL;
+      if (plb_app_is_debuggable (app) || plb_app_is_profileable (app))
+        item->badge = g_strdup (plb_app_is_debuggable (app) ? _ ("Debuggable") : _ ("Profileable"));
+      item->awaits_title = activity != NULL || !plb_app_is_system (app);
       item->is_extra = plb_app_is_system (app) && rank (app, recent) >= 0;
     }
   return items;
+}
+
+GPtrArray *
+plb_listing_of_labels (PlbDevice *device, const char *const *words, GCancellable *cancellable, GError **error)
+{
+  return plb_android_read_labels (device, (int) g_ascii_strtoll (words[0], NULL, 10), words + 1, cancellable,
+                                  error);
 }
 
 GPtrArray *

@@ -1,6 +1,7 @@
 # These need no GTK, so the unit tests build them too.
 start_logic_sources = files(
   'ask.c',
+  'capture-settings.c',
   'choices.c',
   'counter-set.c',
   'fields.c',
@@ -8,6 +9,7 @@ start_logic_sources = files(
 )
 
 start_sources = start_logic_sources + files(
+  'add-dialog.c',
   'browse-dialog.c',
   'columns.c',
   'counter-dialog.c',
@@ -15,10 +17,14 @@ start_sources = start_logic_sources + files(
   'counters-group.c',
   'device-list.c',
   'launch-group.c',
+  'left-group.c',
   'name-dialog.c',
   'picker.c',
+  'profile-chooser.c',
   'program-group.c',
+  'rehearsal.c',
   'settings-dialog.c',
+  'start-status.c',
   'start-view.c',
   'template-dialog.c',
 )

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/messages.h"
+#include "app/settings.h"
 #include "app/start/fields.h"
 #include "app/widgets.h"
 #include "record/recorder.h"
@@ -103,22 +104,11 @@ plb_name_dialog_init (PlbNameDialog *self)
   g_signal_connect_swapped (self, "map", G_CALLBACK (gtk_widget_grab_focus), self->name);
 }
 
-static const char *
-suggest_folder (const char *last_folder)
-{
-  const char *candidates[] = { last_folder, g_get_user_special_dir (G_USER_DIRECTORY_DOCUMENTS) };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (candidates); i++)
-    if (candidates[i] != NULL && g_file_test (candidates[i], G_FILE_TEST_IS_DIR))
-      return candidates[i];
-  return g_get_home_dir ();
-}
-
 GtkWindow *
 plb_name_dialog_new (GtkWindow *parent, const PlbConfig *config, const char *last_folder)
 {
   PlbNameDialog *self = g_object_new (PLB_TYPE_NAME_DIALOG, "transient-for", parent, NULL);
-  const char *folder = suggest_folder (last_folder);
+  g_autofree char *folder = plb_settings_dup_capture_folder (last_folder);
   g_autofree char *suggested_path = plb_recorder_suggest_path (config, folder);
   g_autoptr (GFile) suggested = g_file_new_for_path (suggested_path);
   g_autofree char *name = plb_file_dup_title (suggested);

@@ -8,6 +8,8 @@
 #include "app/widgets.h"
 
 #define SPINNER_DELAY_MS 300
+/* About a screenful. */
+#define LABELS_AT_ONCE 12
 
 struct _PlbPicker
 {
@@ -26,6 +28,7 @@ struct _PlbPicker
   PlbDevice *device;
   GStrv words;
   GCancellable *pending;
+  GCancellable *pending_labels;
   guint spinner_delay;
 
   GPtrArray *items; /* NULL until the device has answered */
@@ -38,7 +41,7 @@ struct _PlbPicker
 G_DEFINE_FINAL_TYPE (PlbPicker, plb_picker, ADW_TYPE_BIN)
 
 static void
-on_row_bind (GtkListItemFactory *factory, GtkListItem *row)
+fill_row (GtkListItem *row)
 {
   PlbListItem *item = gtk_list_item_get_item (row);
   GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12));
@@ -79,6 +82,20 @@ on_row_bind (GtkListItemFactory *factory, GtkListItem *row)
     }
   gtk_list_item_set_child (row, GTK_WIDGET (box));
   plb_set_accessible_name (gtk_widget_get_parent (GTK_WIDGET (box)), name);
+}
+
+static void
+on_row_bind (GtkListItemFactory *factory, GtkListItem *row)
+{
+  g_signal_connect_object (gtk_list_item_get_item (row), "changed", G_CALLBACK (fill_row), row,
+                           G_CONNECT_SWAPPED);
+  fill_row (row);
+}
+
+static void
+on_row_unbind (GtkListItemFactory *factory, GtkListItem *row)
+{
+  g_signal_handlers_disconnect_by_data (gtk_list_item_get_item (row), row);
 }
 
 static void
@@ -179,6 +196,51 @@ on_reveal (PlbPicker *self)
   gtk_check_button_set_active (self->show_all, TRUE);
 }
 
+static void ask_for_labels (PlbPicker *self);
+
+/* Rows change where they are, so that none moves from under the pointer. */
+static void
+on_labels (gpointer owner, GPtrArray *labels, const GError *error)
+{
+  PlbPicker *self = owner;
+
+  if (labels == NULL)
+    return;
+  for (guint i = 0, n_used = 0; i < self->items->len && n_used < labels->len; i++)
+    {
+      PlbListItem *item = self->items->pdata[i];
+      const char *label = item->awaits_title ? labels->pdata[n_used++] : NULL;
+
+      item->awaits_title = FALSE;
+      if (label != NULL)
+        plb_list_item_retitle (item, label);
+    }
+  if (gtk_editable_get_text (self->search)[0] != '\0')
+    refill (self);
+  ask_for_labels (self);
+}
+
+static void
+ask_for_labels (PlbPicker *self)
+{
+  const char *words[1 + LABELS_AT_ONCE + 1] = { NULL };
+  char user[16];
+
+  plb_ask_withdraw (&self->pending_labels);
+  for (guint i = 0, count = 0; self->items != NULL && i < self->items->len && count < LABELS_AT_ONCE; i++)
+    {
+      PlbListItem *item = self->items->pdata[i];
+
+      if (!item->awaits_title)
+        continue;
+      g_snprintf (user, sizeof user, "%d", plb_app_get_user (item->app));
+      words[0] = user;
+      words[++count] = item->key;
+    }
+  if (words[0] != NULL)
+    plb_ask (&self->pending_labels, self->device, plb_listing_of_labels, words, on_labels, self);
+}
+
 static void
 set_answer (gpointer owner, GPtrArray *items, const GError *error)
 {
@@ -190,6 +252,7 @@ set_answer (gpointer owner, GPtrArray *items, const GError *error)
   self->items = items != NULL ? g_ptr_array_ref (items) : NULL;
   self->failure = error != NULL ? g_strdup (error->message) : NULL;
   refill (self);
+  ask_for_labels (self);
   g_signal_emit_by_name (self, "changed");
 }
 
@@ -209,6 +272,7 @@ plb_picker_dispose (GObject *object)
   PlbPicker *self = PLB_PICKER (object);
 
   plb_ask_withdraw (&self->pending);
+  plb_ask_withdraw (&self->pending_labels);
   g_clear_handle_id (&self->spinner_delay, g_source_remove);
   g_clear_object (&self->device);
   g_clear_object (&self->selection);
@@ -255,6 +319,7 @@ plb_picker_init (PlbPicker *self)
   g_signal_connect_object (self->selection, "selection-changed", G_CALLBACK (on_selected), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect (factory, "bind", G_CALLBACK (on_row_bind), NULL);
+  g_signal_connect (factory, "unbind", G_CALLBACK (on_row_unbind), NULL);
   gtk_list_view_set_factory (self->list, factory);
   gtk_list_view_set_model (self->list, GTK_SELECTION_MODEL (self->selection));
   plb_list_set_up_keys (self->list, GTK_WIDGET (self->search));

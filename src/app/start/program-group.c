@@ -20,12 +20,16 @@ struct _PlbProgramGroup
   GtkEditable *arguments;
   GtkEditable *folder;
   GtkEditable *environment;
+  GtkWidget *push_row;
+  GtkSwitch *push;
+  GtkWidget *browse;
   GtkLabel *problem;
 
   PlbDevice *device;
   gboolean is_android;
   GStrv argument_words; /* these two are NULL while their field is wrong */
   GStrv variables;
+  GStrv fixed;
   guint pause;
 };
 
@@ -33,11 +37,20 @@ G_DEFINE_FINAL_TYPE (PlbProgramGroup, plb_program_group, ADW_TYPE_BIN)
 
 static void on_pause (gpointer self);
 
+static gboolean
+pushes (PlbProgramGroup *self)
+{
+  return gtk_widget_get_visible (self->push_row) && gtk_switch_get_active (self->push);
+}
+
 static void
 check (PlbProgramGroup *self, gboolean may_complain)
 {
   g_autoptr (GError) error = NULL;
+  const char *browsing = pushes (self) ? _ ("Browse This Computer") : _ ("Browse Device");
 
+  gtk_widget_set_tooltip_text (self->browse, browsing);
+  plb_set_accessible_name (self->browse, browsing);
   g_strfreev (self->argument_words);
   g_strfreev (self->variables);
   self->argument_words = plb_adb_split (gtk_editable_get_text (self->arguments), &error);
@@ -81,7 +94,8 @@ dup_path (PlbProgramGroup *self, GtkEditable *field)
 {
   g_autofree char *text = plb_editable_dup_stripped (field);
 
-  if (text != NULL && self->device != NULL && plb_device_is_local (self->device)
+  if (text != NULL && self->device != NULL
+      && (plb_device_is_local (self->device) || (field == self->path && pushes (self)))
       && (g_str_equal (text, "~") || g_str_has_prefix (text, "~/")))
     return g_strconcat (g_get_home_dir (), text + 1, NULL);
   return g_steal_pointer (&text);
@@ -109,9 +123,20 @@ browse (PlbProgramGroup *self, GtkEditable *field)
 }
 
 static void
+on_program_chosen (gpointer owner, const char *path)
+{
+  g_autofree char *text = g_filename_display_name (path);
+
+  gtk_editable_set_text (PLB_PROGRAM_GROUP (owner)->path, text);
+}
+
+static void
 on_browse_program (PlbProgramGroup *self)
 {
-  browse (self, self->path);
+  if (pushes (self))
+    plb_choose_file (self, _ ("Choose a Program"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, on_program_chosen);
+  else
+    browse (self, self->path);
 }
 
 static void
@@ -129,6 +154,7 @@ plb_program_group_dispose (GObject *object)
   g_clear_object (&self->device);
   g_clear_pointer (&self->argument_words, g_strfreev);
   g_clear_pointer (&self->variables, g_strfreev);
+  g_clear_pointer (&self->fixed, g_strfreev);
   G_OBJECT_CLASS (plb_program_group_parent_class)->dispose (object);
 }
 
@@ -146,6 +172,9 @@ plb_program_group_class_init (PlbProgramGroupClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PlbProgramGroup, arguments);
   gtk_widget_class_bind_template_child (widget_class, PlbProgramGroup, folder);
   gtk_widget_class_bind_template_child (widget_class, PlbProgramGroup, environment);
+  gtk_widget_class_bind_template_child (widget_class, PlbProgramGroup, push_row);
+  gtk_widget_class_bind_template_child (widget_class, PlbProgramGroup, push);
+  gtk_widget_class_bind_template_child (widget_class, PlbProgramGroup, browse);
   gtk_widget_class_bind_template_child (widget_class, PlbProgramGroup, problem);
   gtk_widget_class_bind_template_callback (widget_class, on_edited);
   gtk_widget_class_bind_template_callback (widget_class, on_entry_activated);
@@ -165,7 +194,19 @@ plb_program_group_set_device (PlbProgramGroup *self, PlbDevice *device, gboolean
 {
   g_set_object (&self->device, device);
   self->is_android = is_android;
-  gtk_widget_set_sensitive (GTK_WIDGET (self), device != NULL);
+  gtk_widget_set_visible (self->push_row, device != NULL && !plb_device_is_local (device));
+  plb_program_group_fix (self, NULL);
+}
+
+void
+plb_program_group_fix (PlbProgramGroup *self, GStrv command)
+{
+  g_clear_pointer (&self->fixed, g_strfreev);
+  if (command != NULL)
+    plb_program_group_load (self, &(PlbConfig){ .command = command });
+  self->fixed = g_strdupv (command);
+  gtk_widget_set_sensitive (GTK_WIDGET (self), self->device != NULL && command == NULL);
+  on_edited (self);
 }
 
 void
@@ -177,6 +218,9 @@ plb_program_group_load (PlbProgramGroup *self, const PlbConfig *config)
       = plb_join_words (program != NULL ? (const char *const *) from->command + 1 : NULL);
   g_autofree char *environment = plb_join_words ((const char *const *) from->environment);
 
+  if (self->fixed != NULL)
+    return;
+  gtk_switch_set_active (self->push, from->push);
   plb_editable_set_text (self->path, program);
   plb_editable_set_text (self->arguments, arguments);
   plb_editable_set_text (self->folder, from->folder);
@@ -189,8 +233,13 @@ plb_program_group_store (PlbProgramGroup *self, PlbConfig *config)
   g_autoptr (GStrvBuilder) command = g_strv_builder_new ();
   g_autofree char *program = dup_path (self, self->path);
 
+  if ((config->command = g_strdupv (self->fixed)) != NULL)
+    return NULL;
   if (program == NULL)
     return _ ("Type the path of a program");
+  if ((config->push = pushes (self))
+      && !(g_path_is_absolute (program) && g_file_test (program, G_FILE_TEST_IS_REGULAR)))
+    return _ ("Choose a program on this computer, by its full path");
   if (self->argument_words == NULL)
     return _ ("Correct the arguments");
   if (self->variables == NULL)

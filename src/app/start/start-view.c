@@ -9,9 +9,12 @@
 #include "app/start/counters-group.h"
 #include "app/start/device-list.h"
 #include "app/start/launch-group.h"
+#include "app/start/left-group.h"
 #include "app/start/name-dialog.h"
 #include "app/start/picker.h"
+#include "app/start/profile-chooser.h"
 #include "app/start/program-group.h"
+#include "app/start/start-status.h"
 #include "app/widgets.h"
 
 struct _PlbStartView
@@ -31,15 +34,19 @@ struct _PlbStartView
   AdwStatusPage *waiting;
   PlbLaunchGroup *launch;
   PlbCountersGroup *counters;
-  GtkImage *status_icon;
-  GtkLabel *status;
-  GtkWidget *details_button;
-  GtkLabel *details;
+  GtkWidget *profile_place;
+  PlbProfileChooser *profile;
+  GtkWidget *rights;
+  GtkSwitch *root;
+  PlbLeftGroup *left;
+  PlbStartStatus *status;
   GtkWidget *start_button;
   GtkWidget *copy_button;
 
   PlbChoices *choices;
   PlbDevice *device; /* the chosen one, while it is ready */
+  gboolean is_android;
+  gboolean is_fixed; /* it launches only one program */
   GCancellable *pending_facts;
   char *device_id; /* these two say whose choices the fields hold */
   char *package;
@@ -118,6 +125,8 @@ store_target (PlbStartView *self, PlbConfig *config)
     case PLB_TARGET_PACKAGE:
       obstacle = check_picker (self->apps, &apps_kind, _ ("Choose an application"));
       config->package = g_strdup (self->package);
+      config->has_user = plb_profile_chooser_get_user (self->profile) != PLB_CURRENT_USER;
+      config->user = MAX (plb_profile_chooser_get_user (self->profile), 0);
       return obstacle != NULL ? obstacle : plb_launch_group_store (self->launch, config);
     case PLB_TARGET_PROGRAM:
       return plb_program_group_store (self->program, config);
@@ -143,6 +152,7 @@ dup_config (PlbStartView *self, char **out_obstacle)
 
   config->device = g_strdup (self->device_id);
   config->target = get_kind (self);
+  config->root = gtk_switch_get_active (self->root);
   if (chosen == NULL)
     obstacle = _ ("Reconnect the device, or choose another");
   else if (self->device == NULL)
@@ -159,18 +169,21 @@ dup_config (PlbStartView *self, char **out_obstacle)
   return obstacle == NULL ? g_steal_pointer (&config) : NULL;
 }
 
-/* A search may hide the chosen row, so the bar names it. Remarks such as "; 2 counters unavailable" follow.
+/* A search may hide the chosen row, so the bar names it. Remarks such as "; 2 sources denied" follow.
  */
 static void
 say_ready (PlbStartView *self, const PlbConfig *config, GString *status)
 {
   if (config->target == PLB_TARGET_PACKAGE)
     /* Translators: %s is an application's package. */
-    g_string_printf (status, _ ("Ready to launch %s"), config->package);
+    g_string_printf (status, config->attach ? _ ("Ready to attach to %s") : _ ("Ready to launch %s"),
+                     config->package);
   else if (config->target == PLB_TARGET_PROCESS)
     /* Translators: a process's name and id. */
     g_string_printf (status, _ ("Ready to record %s (%d)"), plb_picker_get_chosen (self->processes)->title,
                      config->pid);
+  else if (self->is_fixed)
+    g_string_assign (status, _ ("Ready to launch the server’s one program"));
   else
     g_string_assign (status, _ ("Ready"));
 }
@@ -182,27 +195,26 @@ update_action_bar (PlbStartView *self)
   g_autoptr (PlbConfig) config = dup_config (self, &obstacle);
   g_autoptr (GString) status = g_string_new (obstacle);
   g_autoptr (GString) details = g_string_new (NULL);
-  gboolean is_limited = config != NULL && config->target == PLB_TARGET_PACKAGE
-                        && !plb_app_is_debuggable (plb_picker_get_chosen (self->apps)->app);
-  const char *icon = config != NULL ? "emblem-ok-symbolic" : "dialog-information-symbolic";
+  PlbApp *app = config != NULL && config->target == PLB_TARGET_PACKAGE
+                    ? plb_picker_get_chosen (self->apps)->app
+                    : NULL;
+  gboolean is_limited
+      = app != NULL && !plb_app_is_debuggable (app) && !plb_app_is_profileable (app) && !config->root;
 
   if (config != NULL)
     say_ready (self, config, status);
+  if (config != NULL && config->root)
+    /* Translators: it follows "Ready" or "Ready to launch …". */
+    g_string_append (status, _ (", as root"));
   if (is_limited)
     g_string_append (status, _ ("; the application is not debuggable"));
   if (config != NULL)
     plb_counters_group_explain (self->counters, status, details);
 
-  gtk_image_set_from_icon_name (self->status_icon,
-                                is_limited || details->len > 0 ? "dialog-warning-symbolic" : icon);
-  gtk_label_set_text (self->status, status->str);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->status), status->str);
-  gtk_widget_set_visible (self->details_button, details->len > 0);
-  gtk_label_set_text (self->details, g_strchomp (details->str));
+  plb_start_status_set (self->status, self->device, config, status->str, details->str,
+                        is_limited || details->len > 0);
   gtk_widget_set_sensitive (self->start_button, config != NULL);
   gtk_widget_set_sensitive (self->copy_button, config != NULL);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->start_button), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-                                  status->str, -1);
 }
 
 static void
@@ -212,9 +224,12 @@ update (PlbStartView *self)
 
   if (self->filling > 0)
     return;
-  gtk_widget_set_sensitive (self->kinds, self->device != NULL);
+  gtk_widget_set_sensitive (self->kinds, self->device != NULL && !self->is_fixed);
+  gtk_widget_set_visible (self->rights, !self->is_fixed);
   plb_stack_show_only (self->targets, self->device != NULL ? kinds[kind].page : "waiting");
   gtk_widget_set_visible (GTK_WIDGET (self->launch), kind == PLB_TARGET_PACKAGE);
+  plb_launch_group_set_root (self->launch, gtk_switch_get_active (self->root));
+  gtk_widget_set_visible (self->profile_place, kind == PLB_TARGET_PACKAGE);
   update_action_bar (self);
 }
 
@@ -279,6 +294,37 @@ on_processes_shown (PlbStartView *self)
   plb_picker_refresh (self->processes);
 }
 
+static void
+list_apps (PlbStartView *self)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_autofree char *user = g_strdup_printf ("%d", plb_profile_chooser_get_user (self->profile));
+  g_auto (GStrv) recent
+      = plb_choices_dup_recent (self->choices, self->device_id != NULL ? self->device_id : "");
+
+  g_strv_builder_add (builder, user);
+  if (recent != NULL)
+    g_strv_builder_addv (builder, (const char **) recent);
+
+  g_auto (GStrv) words = g_strv_builder_end (builder);
+  plb_picker_set_source (self->apps, self->is_android ? self->device : NULL, (const char *const *) words);
+  plb_picker_refresh (self->apps);
+}
+
+static void
+on_profile_changed (PlbStartView *self)
+{
+  list_apps (self);
+  on_target_changed (self);
+}
+
+static void
+set_user (PlbStartView *self, const PlbConfig *config)
+{
+  plb_profile_chooser_set_user (self->profile,
+                                config != NULL && config->has_user ? config->user : PLB_CURRENT_USER);
+}
+
 /* Fills the fields with what was last chosen on the device @id. */
 static void
 recall (PlbStartView *self, const char *id)
@@ -291,9 +337,13 @@ recall (PlbStartView *self, const char *id)
   g_free (self->device_id);
   self->device_id = g_strdup (id);
   gtk_toggle_button_set_active (button_for (self, latest != NULL ? latest->target : usual), TRUE);
+  /* Root is for the user to ask for, each time. */
+  gtk_switch_set_active (self->root, FALSE);
+  set_user (self, latest);
   plb_picker_choose (self->apps, NULL);
   plb_picker_choose (self->apps, recent != NULL ? recent[0] : NULL);
   plb_picker_choose (self->processes, NULL);
+  plb_program_group_fix (self->program, NULL);
   plb_program_group_load (self->program, program);
   plb_counters_group_suggest (self->counters, latest);
 }
@@ -302,6 +352,7 @@ static void
 set_android (PlbStartView *self, gboolean is_android)
 {
   self->filling++;
+  self->is_android = is_android;
   plb_program_group_set_device (self->program, self->device, is_android);
   gtk_widget_set_sensitive (GTK_WIDGET (self->application_button), is_android);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->application_button),
@@ -327,9 +378,26 @@ ask_facts (PlbDevice *device, const char *const *unused, GCancellable *cancellab
 static void
 on_facts (gpointer owner, GPtrArray *answer, const GError *error)
 {
+  PlbStartView *self = owner;
+  const PlbDeviceFacts *facts = answer != NULL ? answer->pdata[0] : NULL;
+  gboolean was_android = self->is_android;
+
   /* A failure shows in the lists, which ask too and offer to retry. */
-  if (answer != NULL)
-    set_android (owner, ((const PlbDeviceFacts *) answer->pdata[0])->is_android);
+  if (facts == NULL)
+    return;
+  self->filling++;
+  set_android (self, facts->is_android);
+  if (facts->is_android && !was_android)
+    list_apps (self);
+  plb_profile_chooser_set_device (self->profile, facts->is_android ? self->device : NULL);
+  plb_left_group_set_device (self->left, facts->program == NULL ? self->device : NULL);
+  plb_program_group_fix (self->program, facts->program);
+  if ((self->is_fixed = facts->program != NULL))
+    {
+      gtk_toggle_button_set_active (self->program_button, TRUE);
+      gtk_switch_set_active (self->root, FALSE);
+    }
+  finish_filling (self);
 }
 
 static void
@@ -338,26 +406,26 @@ on_device_changed (PlbStartView *self)
   PlbDevice *chosen = plb_device_list_get_device (self->devices);
   gboolean is_ready = chosen != NULL && plb_device_get_state (chosen) == PLB_DEVICE_READY;
   gboolean is_local = chosen != NULL && plb_device_is_local (chosen);
-  g_auto (GStrv) recent = NULL;
 
   self->filling++;
   plb_ask_withdraw (&self->pending_facts);
   g_clear_object (&self->device);
   self->device = is_ready ? g_object_ref (chosen) : NULL;
+  self->is_android = self->is_fixed = FALSE;
   plb_picker_set_source (self->apps, NULL, NULL);
+  plb_profile_chooser_set_device (self->profile, NULL);
+  plb_left_group_set_device (self->left, NULL);
   if (chosen != NULL && g_strcmp0 (plb_device_get_id (chosen), self->device_id) != 0)
     recall (self, plb_device_get_id (chosen));
 
-  recent = plb_choices_dup_recent (self->choices, self->device_id);
-  plb_picker_set_source (self->apps, is_local ? NULL : self->device, (const char *const *) recent);
-  plb_picker_refresh (self->apps);
   plb_picker_set_source (self->processes, self->device, NULL);
   if (gtk_widget_get_mapped (GTK_WIDGET (self->processes)))
     plb_picker_refresh (self->processes);
   plb_counters_group_set_device (self->counters, self->device);
 
   /* Whatever speaks adb is taken for Android until it says otherwise. */
-  set_android (self, !is_local);
+  set_android (self, is_ready ? plb_device_speaks_adb (chosen) : !is_local);
+  list_apps (self);
   if (is_ready && !is_local)
     plb_ask (&self->pending_facts, self->device, ask_facts, NULL, on_facts, self);
 
@@ -367,6 +435,20 @@ on_device_changed (PlbStartView *self)
   else
     plb_status_page_set_text (self->waiting, _ ("Device Not Ready"), plb_device_get_remedy (chosen));
   finish_filling (self);
+}
+
+static void
+on_add_device (PlbStartView *self)
+{
+  plb_device_list_add (self->devices);
+}
+
+static void
+on_fetched (PlbStartView *self, const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+
+  g_signal_emit_by_name (self, "open-requested", file);
 }
 
 static void
@@ -390,9 +472,11 @@ on_named (PlbStartView *self, const char *path)
 
       plb_show_toast (self, text);
     }
+  plb_left_group_set_last_folder (self->left, location);
   plb_counters_group_settle (self->counters);
   plb_device_list_pin (self->devices, self->named->device);
   g_signal_emit_by_name (self, "capture-requested", self->named_device, self->named, path);
+  gtk_switch_set_active (self->root, FALSE);
 }
 
 static void
@@ -430,6 +514,7 @@ plb_start_view_class_init (PlbStartViewClass *klass)
   G_OBJECT_CLASS (klass)->finalize = plb_start_view_finalize;
   g_signal_new ("capture-requested", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 3, PLB_TYPE_DEVICE, G_TYPE_POINTER, G_TYPE_STRING);
+  plb_class_add_signal_with (klass, "open-requested", G_TYPE_FILE);
 
   gtk_css_provider_load_from_resource (style, "/org/plumbline/Plumbline/start/start.css");
   gtk_style_context_add_provider_for_display (gdk_display_get_default (), GTK_STYLE_PROVIDER (style),
@@ -439,8 +524,11 @@ plb_start_view_class_init (PlbStartViewClass *klass)
   g_type_ensure (PLB_TYPE_COUNTERS_GROUP);
   g_type_ensure (PLB_TYPE_DEVICE_LIST);
   g_type_ensure (PLB_TYPE_LAUNCH_GROUP);
+  g_type_ensure (PLB_TYPE_LEFT_GROUP);
   g_type_ensure (PLB_TYPE_PICKER);
+  g_type_ensure (PLB_TYPE_PROFILE_CHOOSER);
   g_type_ensure (PLB_TYPE_PROGRAM_GROUP);
+  g_type_ensure (PLB_TYPE_START_STATUS);
   gtk_widget_class_set_template_from_resource (widget_class, "/org/plumbline/Plumbline/start/start-view.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbStartView, devices);
   gtk_widget_class_bind_template_child (widget_class, PlbStartView, kinds);
@@ -455,10 +543,12 @@ plb_start_view_class_init (PlbStartViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PlbStartView, waiting);
   gtk_widget_class_bind_template_child (widget_class, PlbStartView, launch);
   gtk_widget_class_bind_template_child (widget_class, PlbStartView, counters);
-  gtk_widget_class_bind_template_child (widget_class, PlbStartView, status_icon);
+  gtk_widget_class_bind_template_child (widget_class, PlbStartView, profile_place);
+  gtk_widget_class_bind_template_child (widget_class, PlbStartView, profile);
+  gtk_widget_class_bind_template_child (widget_class, PlbStartView, rights);
+  gtk_widget_class_bind_template_child (widget_class, PlbStartView, root);
+  gtk_widget_class_bind_template_child (widget_class, PlbStartView, left);
   gtk_widget_class_bind_template_child (widget_class, PlbStartView, status);
-  gtk_widget_class_bind_template_child (widget_class, PlbStartView, details_button);
-  gtk_widget_class_bind_template_child (widget_class, PlbStartView, details);
   gtk_widget_class_bind_template_child (widget_class, PlbStartView, start_button);
   gtk_widget_class_bind_template_child (widget_class, PlbStartView, copy_button);
   gtk_widget_class_bind_template_callback (widget_class, on_device_changed);
@@ -467,6 +557,9 @@ plb_start_view_class_init (PlbStartViewClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_target_changed);
   gtk_widget_class_bind_template_callback (widget_class, plb_start_view_start);
   gtk_widget_class_bind_template_callback (widget_class, on_processes_shown);
+  gtk_widget_class_bind_template_callback (widget_class, on_profile_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_add_device);
+  gtk_widget_class_bind_template_callback (widget_class, on_fetched);
   gtk_widget_class_bind_template_callback (widget_class, update);
   gtk_widget_class_bind_template_callback (widget_class, on_copy_command);
 }
@@ -476,11 +569,15 @@ plb_start_view_init (PlbStartView *self)
 {
   g_autofree char *path = g_build_filename (g_get_user_state_dir (), "plumbline", "choices.ini", NULL);
   g_autofree char *last_device = NULL;
+  g_autofree char *last_folder = NULL;
 
   self->filling = 1;
   self->choices = plb_choices_load (path);
   last_device = plb_choices_dup_device (self->choices);
+  last_folder = plb_choices_dup_location (self->choices);
   gtk_widget_init_template (GTK_WIDGET (self));
+  plb_left_group_set_last_folder (self->left, last_folder);
+  plb_start_status_describe (self->status, self->start_button);
   plb_picker_set_kind (self->apps, &apps_kind);
   plb_picker_set_kind (self->processes, &processes_kind);
   plb_name_controls (self);
@@ -538,6 +635,7 @@ plb_start_view_repeat (PlbStartView *self, const PlbConfig *config)
   gtk_toggle_button_set_active (button_for (self, config->target), TRUE);
   if (config->target == PLB_TARGET_PACKAGE)
     {
+      set_user (self, config);
       plb_picker_choose (self->apps, config->package);
       plb_launch_group_load (self->launch, config);
     }
@@ -546,6 +644,7 @@ plb_start_view_repeat (PlbStartView *self, const PlbConfig *config)
   else if (config->target == PLB_TARGET_PROCESS)
     /* By now the number may belong to another process. */
     plb_picker_choose (self->processes, NULL);
+  gtk_switch_set_active (self->root, FALSE);
   plb_counters_group_load (self->counters, config);
   finish_filling (self);
 }

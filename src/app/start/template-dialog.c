@@ -16,6 +16,8 @@ struct _PlbTemplateDialog
 
   GtkWindow *parent; /* kept, since the dialog has closed by the time it responds */
   GStrv counters;
+  GPtrArray *derived;
+  PlbSampling sampling;
   gboolean replaces;
 };
 
@@ -56,7 +58,8 @@ on_accept (PlbTemplateDialog *self)
   g_autofree char *path = plb_template_path_for_title (title);
   g_autoptr (GError) error = NULL;
 
-  if (plb_template_save (path, title, (const char *const *) self->counters, self->replaces, &error))
+  if (plb_template_save (path, title, (const char *const *) self->counters, self->derived, &self->sampling,
+                         self->replaces, &error))
     g_signal_emit_by_name (self, "saved", title);
   else
     plb_show_error (self->parent, _ ("Could Not Save the Template"), error);
@@ -66,6 +69,7 @@ static void
 plb_template_dialog_finalize (GObject *object)
 {
   g_strfreev (PLB_TEMPLATE_DIALOG (object)->counters);
+  g_ptr_array_unref (PLB_TEMPLATE_DIALOG (object)->derived);
   G_OBJECT_CLASS (plb_template_dialog_parent_class)->finalize (object);
 }
 
@@ -93,11 +97,14 @@ plb_template_dialog_init (PlbTemplateDialog *self)
 }
 
 GtkWindow *
-plb_template_dialog_new (GtkWindow *parent, const char *const *counters)
+plb_template_dialog_new (GtkWindow *parent, const char *const *counters, GPtrArray *derived,
+                         const PlbSampling *sampling)
 {
   PlbTemplateDialog *self = g_object_new (PLB_TYPE_TEMPLATE_DIALOG, "transient-for", parent, NULL);
 
   self->parent = parent;
   self->counters = g_strdupv ((GStrv) counters);
+  self->derived = g_ptr_array_ref (derived);
+  self->sampling = *sampling;
   return GTK_WINDOW (self);
 }

@@ -4,8 +4,11 @@
 
 #include <adwaita.h>
 
+#include "catalog/sampling.h"
+
 #define PLB_TYPE_TEMPLATE_DIALOG (plb_template_dialog_get_type ())
 G_DECLARE_FINAL_TYPE (PlbTemplateDialog, plb_template_dialog, PLB, TEMPLATE_DIALOG, AdwMessageDialog)
 
-/* @counters is copied. */
-GtkWindow *plb_template_dialog_new (GtkWindow *parent, const char *const *counters);
+/* Copies @counters and @sampling, and keeps a reference to @derived. */
+GtkWindow *plb_template_dialog_new (GtkWindow *parent, const char *const *counters, GPtrArray *derived,
+                                    const PlbSampling *sampling);

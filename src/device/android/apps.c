@@ -5,7 +5,9 @@
 
 #include "device/android/apps.h"
 
+#include "device/android/apk.h"
 #include "device/android/outputs.h"
+#include "device/android/users.h"
 #include "device/command.h"
 
 #include <glib/gi18n.h>
@@ -21,6 +23,7 @@ struct _PlbApp
   char *package;
   char *activity;
   gboolean debuggable;
+  gboolean profileable;
   gboolean system;
   int user;
   int uid;
@@ -63,6 +66,12 @@ gboolean
 plb_app_is_debuggable (PlbApp *self)
 {
   return self->debuggable;
+}
+
+gboolean
+plb_app_is_profileable (PlbApp *self)
+{
+  return self->profileable;
 }
 
 gboolean
@@ -141,7 +150,7 @@ compare_apps (gconstpointer a, gconstpointer b)
 /* Sets the survey's user. Returns: the apps with their packages, users and uids, and which are the system's
  */
 static GPtrArray *
-list_packages (Survey *survey, GError **error)
+list_packages (Survey *survey, int wanted_user, GError **error)
 {
   g_autoptr (PlbOutput) current = NULL;
   g_autoptr (PlbOutput) all = NULL;
@@ -154,9 +163,13 @@ list_packages (Survey *survey, GError **error)
   guint64 user = 0;
 
   if (!check_android (survey->device, survey->cancellable, error)
+      || (wanted_user != PLB_CURRENT_USER
+          && !plb_android_check_user (survey->device, wanted_user, survey->cancellable, error))
       || (current = run (survey, PLB_ARGV ("am", "get-current-user"), error)) == NULL)
     return NULL;
   g_ascii_string_to_unsigned (g_strstrip (current->out), 10, 0, G_MAXINT, &user, NULL);
+  if (wanted_user != PLB_CURRENT_USER)
+    user = (guint64) wanted_user;
   g_snprintf (survey->user, sizeof survey->user, "%d", (int) user);
 
   /* Android 7 does not know -U. */
@@ -170,10 +183,14 @@ list_packages (Survey *survey, GError **error)
     {
       g_autofree char *complaint = plb_output_dup_complaint (all);
 
-      g_set_error (error, PLB_DEVICE_ERROR, PLB_DEVICE_ERROR_FAILED,
-                   _ ("%s did not list its applications: “%s”. Wait until it has started, unlock it as its "
-                      "main user, and try again."),
-                   plb_device_get_name (survey->device), complaint);
+      g_set_error (
+          error, PLB_DEVICE_ERROR, PLB_DEVICE_ERROR_FAILED,
+          wanted_user != PLB_CURRENT_USER
+              ? _ ("%s did not list that user’s applications: “%s”. A work profile’s administrator must "
+                   "allow debugging in it.")
+              : _ ("%s did not list its applications: “%s”. Wait until it has started, unlock it as its "
+                   "main user, and try again."),
+          plb_device_get_name (survey->device), complaint);
       return NULL;
     }
 
@@ -294,20 +311,54 @@ find_debuggable (Survey *survey, GPtrArray *apps, const char *scope, GError **er
   return TRUE;
 }
 
+/* From Android 12 the runner tells. Before, it either refuses the app in its own name, or goes on to
+ * simpleperf, which refuses the rate. */
+static gboolean
+find_profileable (Survey *survey, GPtrArray *apps, GError **error)
+{
+  static const char command[]
+      = "command -v simpleperf_app_runner >/dev/null || break;"
+        "case $(simpleperf_app_runner \"$p\" --show-app-type 2>&1) in"
+        "  profileable) ;;"
+        "  *\"isn't allowed\"*) case $(simpleperf_app_runner \"$p\" record -f none 2>&1) in"
+        "    ''|*simpleperf_app_runner:*) continue ;; esac ;;"
+        "  *) continue ;;"
+        "esac; echo \"package:$p\"";
+  g_autoptr (GPtrArray) in_doubt = g_ptr_array_new ();
+
+  for (guint i = 0; i < apps->len; i++)
+    {
+      PlbApp *app = apps->pdata[i];
+
+      if (!app->debuggable && (!app->system || app->activity != NULL || apps->len == 1))
+        g_ptr_array_add (in_doubt, app);
+    }
+
+  g_autofree char *text = run_for_each (survey, in_doubt, command, error);
+  if (text == NULL)
+    return FALSE;
+
+  g_autoptr (GHashTable) accepted = plb_android_parse_packages (text);
+  for (guint i = 0; i < in_doubt->len; i++)
+    PLB_APP (in_doubt->pdata[i])->profileable
+        = g_hash_table_contains (accepted, PLB_APP (in_doubt->pdata[i])->package);
+  return TRUE;
+}
+
 static gboolean
 describe_apps (Survey *survey, GPtrArray *apps, const char *scope, GError **error)
 {
   return find_activities (survey, apps, LAUNCHER, error)
          && ((apps->len == 1 && PLB_APP (apps->pdata[0])->activity != NULL)
              || find_activities (survey, apps, TV_LAUNCHER, error))
-         && find_debuggable (survey, apps, scope, error);
+         && find_debuggable (survey, apps, scope, error) && find_profileable (survey, apps, error);
 }
 
 GPtrArray *
-plb_android_list_apps (PlbDevice *device, GCancellable *cancellable, GError **error)
+plb_android_list_apps (PlbDevice *device, int user, GCancellable *cancellable, GError **error)
 {
   Survey survey = { device, cancellable };
-  g_autoptr (GPtrArray) apps = list_packages (&survey, error);
+  g_autoptr (GPtrArray) apps = list_packages (&survey, user, error);
 
   return apps != NULL && describe_apps (&survey, apps, "packages", error) ? g_steal_pointer (&apps) : NULL;
 }
@@ -331,29 +382,52 @@ is_close (const char *typed, const char *package)
   return MAX (end_a, end_b) - start <= 2;
 }
 
+/* Returns: (transfer full) (nullable): how to get @package from a profile that has it */
+static char *
+suggest_profile (Survey *survey, const char *package)
+{
+  g_autoptr (GPtrArray) users = plb_android_list_users (survey->device, survey->cancellable, NULL);
+
+  for (guint i = 0; users != NULL && i < users->len && plb_android_is_package_name (package); i++)
+    {
+      const PlbAndroidUser *user = users->pdata[i];
+      g_autofree char *id = g_strdup_printf ("%d", user->id);
+      g_autoptr (PlbOutput) output
+          = user->is_profile ? run (survey, PLB_ARGV ("pm", "list", "packages", "--user", id, package), NULL)
+                             : NULL;
+      g_autoptr (GHashTable) found = output != NULL ? plb_android_parse_packages (output->out) : NULL;
+
+      if (found != NULL && g_hash_table_contains (found, package))
+        return g_strdup_printf (_ ("It is in the profile “%s”: add --user %s."), user->name, id);
+    }
+  return NULL;
+}
+
 static void
 fail_not_installed (Survey *survey, GPtrArray *apps, const char *package, GError **error)
 {
   g_autofree char *typed = g_utf8_make_valid (package, -1);
   g_autoptr (GString) close = g_string_new (NULL);
-  g_autofree char *fix = NULL;
+  g_autofree char *fix = suggest_profile (survey, package);
   guint n_close = 0;
 
   for (guint i = 0; i < apps->len && n_close < MAX_SUGGESTIONS; i++)
     if (is_close (typed, PLB_APP (apps->pdata[i])->package))
       g_string_append_printf (close, n_close++ == 0 ? "%s" : ", %s", PLB_APP (apps->pdata[i])->package);
-  fix = n_close > 0 ? g_strdup_printf (_ ("Did you mean %s?"), close->str)
-                    : g_strdup (_ ("Install it, or see “plumbline-cli apps” for those that are."));
+  if (fix == NULL)
+    fix = n_close > 0 ? g_strdup_printf (_ ("Did you mean %s?"), close->str)
+                      : g_strdup (_ ("Install it, or see “plumbline-cli apps” for those that are."));
   g_set_error (error, PLB_DEVICE_ERROR, PLB_DEVICE_ERROR_NOT_FOUND,
-               _ ("“%s” is not installed on %s for the current user (%s). %s"), typed,
-               plb_device_get_name (survey->device), survey->user, fix);
+               _ ("“%s” is not installed on %s for user %s. %s"), typed, plb_device_get_name (survey->device),
+               survey->user, fix);
 }
 
 PlbApp *
-plb_android_find_app (PlbDevice *device, const char *package, GCancellable *cancellable, GError **error)
+plb_android_find_app (PlbDevice *device, int user, const char *package, GCancellable *cancellable,
+                      GError **error)
 {
   Survey survey = { device, cancellable };
-  g_autoptr (GPtrArray) apps = list_packages (&survey, error);
+  g_autoptr (GPtrArray) apps = list_packages (&survey, user, error);
   g_autoptr (GPtrArray) found = g_ptr_array_new ();
 
   if (apps == NULL)
@@ -369,8 +443,9 @@ plb_android_find_app (PlbDevice *device, const char *package, GCancellable *canc
   return describe_apps (&survey, found, package, error) ? g_object_ref (found->pdata[0]) : NULL;
 }
 
+/* The dump has only those with intent filters, but also those of an app's other APKs. */
 GStrv
-plb_android_list_activities (PlbDevice *device, const char *package, GCancellable *cancellable,
+plb_android_list_activities (PlbDevice *device, int user, const char *package, GCancellable *cancellable,
                              GError **error)
 {
   Survey survey = { device, cancellable };
@@ -379,5 +454,21 @@ plb_android_list_activities (PlbDevice *device, const char *package, GCancellabl
   if (!plb_android_is_package_name (package))
     return g_new0 (char *, 1);
   dump = run (&survey, PLB_ARGV ("dumpsys", "package", package), error);
-  return dump == NULL ? NULL : plb_android_parse_activities (dump->out, package);
+  if (dump == NULL)
+    return NULL;
+
+  g_auto (GStrv) declared = plb_android_read_activities (device, user, package, cancellable);
+  return plb_android_parse_activities (dump->out, package, declared);
+}
+
+gboolean
+plb_android_is_arm32 (PlbDevice *device, PlbApp *app, GCancellable *cancellable)
+{
+  Survey survey = { device, cancellable };
+  g_autoptr (PlbOutput) dump
+      = run (&survey, PLB_ARGV ("dumpsys", "package", plb_app_get_package (app)), NULL);
+  /* An updated system app is listed again, as it once was. */
+  const char *abi = dump != NULL ? strstr (dump->out, "primaryCpuAbi=") : NULL;
+
+  return abi != NULL && g_str_has_prefix (abi, "primaryCpuAbi=armeabi");
 }

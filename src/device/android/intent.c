@@ -119,7 +119,8 @@ check_not_ours (const char *word, GError **error)
   if (g_str_equal (word, "-n"))
     why = _ ("Remove -n from the arguments, and give its class as the activity.");
   else if (g_str_equal (word, "--user"))
-    why = _ ("Remove --user from the arguments: the capture is of the device’s current user.");
+    why = _ ("Remove --user from the arguments: the application’s own is used, which the profile chooser or "
+             "the option --user picks.");
   else if (g_str_equal (word, "-S"))
     why = _ ("Remove -S from the arguments: the application is always stopped first, and stopping it again "
              "would end the agent.");

@@ -8,7 +8,7 @@
 
 #include <glib/gi18n.h>
 
-#define APP_AGENT "./plumbline-agent"
+#define APP_AGENT "./plumbline-agent-"
 /* With -W, `am` waits for the app's first frame. */
 #define START_TIMEOUT_S 60
 #define MAX_LISTED_ACTIVITIES 8
@@ -49,6 +49,14 @@ read_screen (PlbDevice *device, const char *action, PlbScreenState *out_state, G
 }
 
 gboolean
+plb_android_is_locked (PlbDevice *device, GCancellable *cancellable)
+{
+  PlbScreenState state;
+
+  return read_screen (device, "", &state, cancellable, NULL) && state.is_locked;
+}
+
+gboolean
 plb_android_wake (PlbDevice *device, gboolean *out_locked, GCancellable *cancellable, GError **error)
 {
   /* 224 is KEYCODE_WAKEUP, which unlike the power key never puts the screen to sleep. The lock screen
@@ -78,36 +86,22 @@ build_run_as (PlbApp *app, const char *const *argv)
 }
 
 GStrv
-plb_android_install_app_agent (PlbDevice *device, PlbApp *app, const char *agent_path,
-                               GCancellable *cancellable, GError **error)
+plb_android_build_app_agent (PlbApp *app, const char *agent_path)
 {
-  /* An app may read the shell's copy, but not run it. A file that is running can be renamed over, but not
-   * written to. */
-  static const char script[] = "[ -x \"$2\" ] && cmp -s \"$1\" \"$2\" 2>/dev/null && exit;"
-                               "cp \"$1\" \"$2.$$\" && chmod 700 \"$2.$$\" && mv -f \"$2.$$\" \"$2\" && exit;"
-                               "rm -f \"$2.$$\"; exit 1";
-  g_auto (GStrv) copy = build_run_as (app, PLB_SCRIPT (script, agent_path, APP_AGENT));
-  g_autoptr (PlbOutput) output
-      = plb_device_run (device, (const char *const *) copy, PLB_COMMAND_TIMEOUT_S, cancellable, error);
-  g_autofree char *complaint = NULL;
+  /* An app may read the shell's copy, but not run it. A copy whose shell was killed is removed by the next.
+   */
+  static const char script[]
+      = "for a in " APP_AGENT "*; do [ -d \"/proc/${a##*-}\" ] || rm -f \"$a\"; done;"
+        "a=" APP_AGENT "$$; trap 'rm -f $a' EXIT; cp \"$1\" $a && chmod 700 $a && exec $a --once \"$2\"";
 
-  if (output == NULL)
-    return NULL;
-  if (output->status == 0)
-    return build_run_as (app, PLB_ARGV (APP_AGENT));
-  complaint = plb_output_dup_complaint (output);
-  g_set_error (error, PLB_DEVICE_ERROR, PLB_DEVICE_ERROR_FAILED,
-               _ ("Could not copy the agent into %s: “%s”. Unlock the device, check that it has room, and "
-                  "install a debuggable build again."),
-               plb_app_get_package (app), complaint);
-  return NULL;
+  return build_run_as (app, PLB_SCRIPT (script, agent_path, "--pipe"));
 }
 
 static char *
 suggest_activities (PlbDevice *device, PlbApp *app, GCancellable *cancellable)
 {
-  g_auto (GStrv) activities
-      = plb_android_list_activities (device, plb_app_get_package (app), cancellable, NULL);
+  g_auto (GStrv) activities = plb_android_list_activities (device, plb_app_get_user (app),
+                                                           plb_app_get_package (app), cancellable, NULL);
   g_autoptr (GString) names = g_string_new (NULL);
 
   for (int i = 0; activities != NULL && activities[i] != NULL && i < MAX_LISTED_ACTIVITIES; i++)
@@ -187,9 +181,20 @@ plb_android_start_activity (PlbDevice *device, PlbApp *app, const char *componen
 void
 plb_android_explain_not_debuggable (PlbApp *app, char **out_message, char **out_fix)
 {
+  if (plb_app_is_profileable (app))
+    {
+      *out_message = g_strdup_printf (_ ("%s is profileable, so Android’s own profiler takes its stack "
+                                         "samples, Java and Kotlin included."),
+                                      plb_app_get_package (app));
+      *out_fix = g_strdup (_ ("Hardware counters and I/O take a debuggable build."));
+      return;
+    }
+
   *out_message = g_strdup_printf (
-      _ ("%s is not debuggable, so its I/O will be missing, and its CPU time will be less precise. Its "
+      _ ("%s is not debuggable, so it will have no stack samples, hardware counters or I/O, and its CPU time "
+         "will be less precise. Its "
          "memory, faults, threads and log, and the system’s counters, are still captured."),
       plb_app_get_package (app));
-  *out_fix = g_strdup (_ ("Install a build with android:debuggable=\"true\" in its manifest."));
+  *out_fix = g_strdup (_ ("Install a build with android:debuggable=\"true\" in its manifest. For stack "
+                          "samples alone, <profileable android:shell=\"true\"/> is enough from Android 10."));
 }

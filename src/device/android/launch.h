@@ -9,10 +9,12 @@ gboolean plb_android_force_stop (PlbDevice *device, PlbApp *app, GCancellable *c
 gboolean plb_android_wake (PlbDevice *device, gboolean *out_locked, GCancellable *cancellable,
                            GError **error);
 
-/* Copies the agent at @agent_path into a debuggable app's data folder, unless the same one is there.
- * Returns: (transfer full) (nullable): the command that runs it as the app */
-GStrv plb_android_install_app_agent (PlbDevice *device, PlbApp *app, const char *agent_path,
-                                     GCancellable *cancellable, GError **error);
+/* Only looks. */
+gboolean plb_android_is_locked (PlbDevice *device, GCancellable *cancellable);
+
+/* Does not block. Returns: (transfer full): the command that runs the agent at @agent_path as a debuggable
+ * app, from a copy in its data folder that is gone once it has started */
+GStrv plb_android_build_app_agent (PlbApp *app, const char *agent_path);
 
 /* Runs `am start`, and judges it by its text as well as its status. The error says whether the activity is
  * unknown or not exported, quotes the device and gives the fix.

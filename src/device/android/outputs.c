@@ -96,6 +96,13 @@ plb_android_parse_components (const char *text)
   return g_strv_builder_end (components);
 }
 
+static void
+add_once (GPtrArray *strings, const char *text)
+{
+  if (!g_ptr_array_find_with_equal_func (strings, text, g_str_equal, NULL))
+    g_ptr_array_add (strings, g_strdup (text));
+}
+
 static int
 compare_strings (gconstpointer a, gconstpointer b)
 {
@@ -103,7 +110,7 @@ compare_strings (gconstpointer a, gconstpointer b)
 }
 
 GStrv
-plb_android_parse_activities (const char *text, const char *package)
+plb_android_parse_activities (const char *text, const char *package, GStrv known)
 {
   g_autoptr (GRegex) pattern = g_regex_new ("^\\s+[[:xdigit:]]+ (([\\w.]+)/\\S+)", 0, 0, NULL);
   g_auto (GStrv) lines = split_lines (text);
@@ -122,11 +129,12 @@ plb_android_parse_activities (const char *text, const char *package)
           g_autofree char *component = g_match_info_fetch (match, 1);
           g_autofree char *owner = g_match_info_fetch (match, 2);
 
-          if (g_str_equal (owner, package)
-              && !g_ptr_array_find_with_equal_func (activities, component, g_str_equal, NULL))
-            g_ptr_array_add (activities, g_steal_pointer (&component));
+          if (g_str_equal (owner, package))
+            add_once (activities, component);
         }
     }
+  for (; known != NULL && *known != NULL; known++)
+    add_once (activities, *known);
   g_ptr_array_sort (activities, compare_strings);
   g_ptr_array_add (activities, NULL);
   return (GStrv) g_ptr_array_free (activities, FALSE);

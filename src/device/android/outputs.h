@@ -16,8 +16,9 @@ GHashTable *plb_android_parse_debuggable (const char *text);
  * Returns: (transfer full): each "PACKAGE/CLASS" that is alone on a line */
 GStrv plb_android_parse_components (const char *text);
 
-/* `dumpsys package PACKAGE`. Returns: (transfer full): its activities, sorted, each once */
-GStrv plb_android_parse_activities (const char *text, const char *package);
+/* `dumpsys package PACKAGE`. Returns: (transfer full): its activities and those @known (nullable), sorted,
+ * each once */
+GStrv plb_android_parse_activities (const char *text, const char *package, GStrv known);
 
 typedef enum
 {

@@ -38,6 +38,10 @@ TOOLS = {
     "logcat": logd.logcat,
     "pm": packages.pm,
     "run-as": activities.run_as,
+    "setprop": system.setprop,
+    "settings": system.settings,
+    "simpleperf_app_runner": packages.app_runner,
+    "su": system.su,
     "wm": system.wm,
 }
 

@@ -85,12 +85,13 @@ def list_packages(call, words):
         option = words.pop(0)
         if option == "--user":
             user = parse_user(take_value(words, option))
-        elif option in ("-3", "-s", "-e") or (option == "-U" and not system.read_state("old-tools")):
+        elif option in ("-3", "-s", "-e", "-f") or (option == "-U" and not system.read_state("old-tools")):
             options.append(option)
         else:
             call.err(f"Error: Unknown option: {option}")
             return 255
-    while system.read_state("pm") == "hang" and not call.has_ended(0.05):
+    hangs = ["hang", "hang-paths"] if "-f" in options else ["hang"]
+    while system.read_state("pm") in hangs and not call.has_ended(0.05):
         pass
     # As on a phone with a secure folder.
     if user is None or system.read_state("pm") == "fail":
@@ -98,7 +99,8 @@ def list_packages(call, words):
     for app in APPS:
         if user in app.users and ("-3" if app.is_system else "-s") not in options:
             if "".join(words[:1]) in app.package:
-                call.out(f"package:{app.package}" + (f" uid:{app.uid(user)}" if "-U" in options else ""))
+                apk = f"/data/app/~~Zm9v==/{app.package}-YmFy==/base.apk=" * ("-f" in options)
+                call.out(f"package:{apk}{app.package}" + (f" uid:{app.uid(user)}" if "-U" in options else ""))
 
 
 def match(words):
@@ -126,6 +128,8 @@ def resolve_activity(call, words):
 def pm(call, words):
     if words[:2] == ["list", "packages"]:
         return list_packages(call, words[2:])
+    if words == ["list", "users"]:
+        return system.list_users(call)
     if words[:1] == ["resolve-activity"] and "--brief" in words:
         return resolve_activity(call, words[1:])
     if words[:1] == ["query-activities"] and "--components" in words and not system.read_state("old-tools"):
@@ -154,4 +158,25 @@ def dump(call, words):
         flags = f"[ {'SYSTEM ' * app.is_system}{'DEBUGGABLE ' * app.debuggable}HAS_CODE ALLOW_BACKUP ]"
         lines += [f"  Package [{app.package}] (3fa81c2):", f"    appId={app.app_id}", f"    flags={flags}"]
         lines += [f"    dataDir={app.folder(0)}", f"    pkgFlags={flags}"]
+        lines += [f"    primaryCpuAbi={system.read_state('app-abi', 'null')}"]
     call.out("\n".join(lines))
+
+
+def app_runner(call, words):
+    """simpleperf_app_runner, as far as it tells whether an app may be sampled."""
+    package, command, *_ = words
+    app = find(package, 0)
+    is_profileable = package in system.read_state("profileable").split()
+    if command == "--show-app-type" and int(system.read_state("ro.build.version.sdk", "34")) >= 31:
+        return call.out(
+            "debuggable" if app.debuggable else "profileable" if is_profileable else "non_profileable"
+        )
+    if command != "record":
+        call.err(f"simpleperf_app_runner: cmd isn't allowed: {command}")
+    elif not (app.debuggable or is_profileable):
+        call.err(
+            f"simpleperf_app_runner: package is neither debuggable nor profileable from shell: {package}"
+        )
+    else:
+        call.err(f"simpleperf E command.h:69] Invalid argument for option -f: {words[-1]}")
+    return 1

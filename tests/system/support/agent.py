@@ -14,7 +14,10 @@ SANITIZED = paths.AGENTS / "plumbline-agent-checked"
 
 FILE_HEADER_SIZE = 16
 HEADER = struct.Struct("<4sHBBIIIIqqII")
-RECORDS, COUNTERS, LOGS, END = 1, 2, 5, 6
+RECORDS, COUNTERS, SAMPLES, LOGS, END, COPIES, SYMBOLS = 1, 2, 4, 5, 6, 10, 12
+NO_STACKS, FP, DWARF = 1, 2, 3
+CUT_OFF, NOT_UNWOUND, LINK = 2**64 - 1, 2**64 - 2, 2**64 - 3
+READ_IMAGE = 4
 SYSTEM, PROGRAM, PROCESS, PACKAGE = range(4)
 DONE, STOPPED, DURATION, TARGET_EXITED, CUT_SHORT = range(5)
 
@@ -23,18 +26,22 @@ KINDS = {
     "end": (2, "time_ns reason"),
     "track": (3, "id parent owner kind name has_instance instance label title description group unit period"),
     "owner": (4, "id parent pid tid name start_ns end_ns"),
+    "mapping": (5, "owner start_ns end_ns address length file_offset path build_id"),
     "clocks": (6, "monotonic_ns realtime_ns boottime_ns raw_ns"),
     "warning": (7, "code message fix"),
     "loss": (8, "start_ns end_ns track points slices samples lines"),
     "exit": (9, "time_ns has_status status signal by_agent"),
+    "note": (10, "key value"),
+    "scaling": (14, "track counted_permille"),
     "failure": (32, "code message fix"),
-    "offer": (33, "name title description group unit kind needs_target available reason"),
+    "offer": (33, "name title description group unit kind needs_target available reason follows_target"),
     "process": (34, "pid uid name command is_own"),
     "file": (35, "name is_folder is_executable"),
+    "contents": (36, "error size age_ns process_age_ns boot_id"),
     "request": (
         48,
         "action stream counters rate_hz duration_ns target command environment folder pid package uid logcat"
-        " silence_ns",
+        " silence_ns sample_rate_hz call_stacks image build_id",
     ),
     "stop": (49, ""),
     "heartbeat": (50, ""),
@@ -42,6 +49,7 @@ KINDS = {
 NAMES = {number: name for name, (number, _) in KINDS.items()}
 
 Chunk = collections.namedtuple("Chunk", "type flags stream sequence start_ns end_ns payload")
+Sample = collections.namedtuple("Sample", "time_ns owner core event weight stack")
 
 
 def crc32c(data):
@@ -111,6 +119,7 @@ class Stream:
     def __init__(self):
         self.chunks = []
         self.records = collections.defaultdict(list)
+        self.samples = []
         self._points = collections.defaultdict(list)
 
     def read_chunk(self, file):
@@ -124,6 +133,8 @@ class Stream:
             self._read_records(Cursor(chunk.payload))
         elif kind == COUNTERS:
             self._read_points(Cursor(chunk.payload))
+        elif kind in (SAMPLES, COPIES):
+            self._read_samples(Cursor(chunk.payload) if kind == SAMPLES else Cursor(chunk.payload).block())
 
     def read_all(self, file):
         file.read(FILE_HEADER_SIZE)
@@ -162,6 +173,23 @@ class Stream:
                     continue
                 value = struct.unpack("<d", values.take(8))[0] if flags & 1 else value + values.signed()
                 self._points[track].append((time, value))
+
+    def _read_samples(self, cursor):
+        count, names, stacks, time = cursor.varint(), [], [], 0
+        table = cursor.block()
+        while table:
+            names.append(table.block().data[:-1].decode())
+        table = cursor.block()
+        while table:
+            entry, frames = table.block(), [0]
+            while entry:
+                frames.append((frames[-1] + entry.signed()) % 2**64)
+            stacks.append(frames[1:])
+        _, times, owners, cores, events, weights, indices = (cursor.block() for _ in range(7))
+        for _ in range(count):
+            time += times.signed()
+            row = owners.varint(), cores.signed(), names[events.varint()], weights.varint()
+            self.samples.append(Sample(time, *row, stacks[indices.varint()]))
 
     def tracks(self, name):
         return list({track.id: track for track in self.records["track"] if track.name == name}.values())

@@ -17,33 +17,47 @@ def wait_until(condition, what, timeout=30):
     return value
 
 
-class Cli:
-    def __init__(self, folder):
-        self.folder = folder
-        self.env = {**os.environ, "XDG_CONFIG_HOME": str(folder / "config"), "LC_ALL": "C.UTF-8"}
-        self.env.pop("ANDROID_SERIAL", None)
-        # Not an address, so that no test outside the rig can reach or start an adb server.
-        self.env["ADB_SERVER_SOCKET"] = "none"
+class Program:
+    """A subclass sets path, timeout, folder and env."""
 
-    def start(self, *args, wrapper=(), env=None):
+    def start(self, *args, wrapper=(), env=None, **options):
         return subprocess.Popen(
-            [*map(str, wrapper), paths.CLI, *map(str, args)],
+            [*map(str, wrapper), self.path, *map(str, args)],
             cwd=self.folder,
             env={**self.env, **(env or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
+            **options,
         )
 
     def run(self, *args, status=0, **options):
         with self.start(*args, **options) as process:
             try:
-                stdout, stderr = process.communicate(timeout=120)
+                stdout, stderr = process.communicate(timeout=self.timeout)
             finally:
                 process.kill()
         assert process.returncode == status, stderr
         return subprocess.CompletedProcess(args, status, stdout, stderr)
+
+
+class Cli(Program):
+    path, timeout = paths.CLI, 120
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = {**os.environ, "XDG_CONFIG_HOME": str(folder / "config"), "LC_ALL": "C.UTF-8"}
+        suppressions = paths.SOURCE / "tests/system/support/gui.supp"
+        self.env["LSAN_OPTIONS"] = f"suppressions={suppressions}:print_suppressions=0"
+        self.env["XDG_CACHE_HOME"] = str(folder / "cache")
+        self.env.pop("DEBUGINFOD_URLS", None)
+        self.env.pop("ANDROID_SERIAL", None)
+        self.env.pop("PLUMBLINE_TOKEN", None)
+        # So that the developer's own keys and phones are out of reach.
+        self.env.update(HOME=str(folder / "home"), ADB_USB="0", ADB_VENDOR_KEYS="")
+        # Not an address, so that no test outside the rig can reach or start an adb server.
+        self.env["ADB_SERVER_SOCKET"] = "none"
 
     def json(self, *args, **options):
         return json.loads(self.run(*args, "--json", **options).stdout)

@@ -154,6 +154,7 @@ class Gui:
                 for kind in ("CONFIG", "STATE", "DATA", "CACHE")
             },
             **desktop(),
+            "ADB_USB": "0",
             "ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "prefer-light",
             "ADW_DISABLE_PORTAL": "1",
             "GDK_BACKEND": "x11",
@@ -396,9 +397,12 @@ class Gui:
 
     def choose_file(self, title, path):
         """Types a path into GTK's own file chooser. That leaks, so run the app with env=NO_LEAK_CHECK."""
-        with self.dialog(title):
+        with self.dialog(title) as chooser:
             self.keys("ctrl+l", "ctrl+a")
-            self.type(f"{path}\n")
+            self.type(str(path))
+            # When opening, Enter does nothing until the chooser has noticed the text.
+            self.find("push button", re.compile("^_?(Open|Save|Select)"), chooser, state="sensitive")
+            self.keys("Return")
 
     # The Start view
 

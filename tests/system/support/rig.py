@@ -19,7 +19,9 @@ The apps are in tests/rig/android/packages.py, and the extras that steer them in
     com.acme.office, com.acme.twins, com.acme.tv, com.android.settings, and 300 system packages
 """
 
+import concurrent.futures
 import contextlib
+import ctypes
 import json
 import os
 import pathlib
@@ -57,7 +59,7 @@ def children(pid):
 
 
 class Rig:
-    """Use as a context manager. The options are those of with-device: "--linux", "--unauthorized"."""
+    """Use as a context manager. The options are those of with-device, such as "--linux"."""
 
     def __init__(self, folder, *options):
         # The rig lasts until `cat` finds its input closed, so it ends with the test run however that ends.
@@ -76,6 +78,7 @@ class Rig:
 
         (init,) = children(*children(self._process.pid))
         self._pid_namespace = os.readlink(f"/proc/{init}/ns/pid")
+        self._network = f"/proc/{init}/ns/net"
         #: The folder that holds `adb`, for programs behind full_wrapper.
         self.adb_folder = pathlib.Path(root).parent / "bin"
         #: The device's "/", for inside() and for the test itself.
@@ -104,6 +107,17 @@ class Rig:
         """Runs a command that must succeed, as root in all of the rig's namespaces."""
         options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 60}
         return subprocess.run([*self.full_wrapper, *command], env=self.cli.env, check=True, **options)
+
+    def socket(self):
+        """Returns a new TCP socket in the rig's network."""
+
+        def make():
+            with open(self._network) as namespace:
+                assert ctypes.CDLL(None).setns(namespace.fileno(), 0) == 0
+            return socket.socket()
+
+        with concurrent.futures.ThreadPoolExecutor(1) as thread:
+            return thread.submit(make).result()
 
     def adb(self, *args):
         return self.inside(self.adb_folder / "adb", *args)
@@ -158,8 +172,10 @@ class Rig:
 
     def set_state(self, name, value):
         """Sets, or with None clears: "lock" ("pin", "swipe"), "asleep", "user" ("10"), a property's name,
-        "run-as-refusal" (its words), "pm" ("fail", or "hang" until cleared), "old-tools" (no pm -U,
-        query-activities or dumpsys package), "launch-seconds"."""
+        "run-as-refusal" (its words), "pm" ("fail", or until cleared "hang" or "hang-paths", which only
+        holds up -f), "old-tools" (no pm -U, query-activities or dumpsys package), "launch-seconds",
+        "setprop-refusal", "app-abi", "profile", "su", "settings-refusal", "profileable" (packages), and
+        those that tests/rig/tracers/ describes."""
         path = self.root / "rig/state" / name
         path.unlink(missing_ok=True) if value is None else path.write_text(value)
 
@@ -170,6 +186,34 @@ class Rig:
     def unlock(self):
         self.set_state("lock", None)
 
+    def harden_perf(self):
+        """As Android 10: apps get no perf events until security.perf_harden is 0. A file that is mounted in
+        the rig and a seccomp filter play the kernel's part."""
+        shutil.copy(paths.PROGRAMS / "deny-perf", self.root / "rig")
+        self.set_state("security.perf_harden", "1")
+        self.set_state("paranoid", "3")
+        setting = f"{self.inner_root}/proc/sys/kernel/perf_event_paranoid"
+        self.inside("mount", "--bind", f"{self.inner_root}/rig/state/paranoid", setting)
+
+    def install_tracers(self, *names):
+        """Gives the device the stand-ins of tests/rig/tracers/: "perfetto", "simpleperf"."""
+        shutil.copytree(paths.SOURCE / "tests/rig/tracers", self.root / "rig/tracers")
+        for path in [self.root / "rig/tracers", *(self.root / "rig/tracers").iterdir()]:
+            path.chmod(0o755)
+        for name in names:
+            script = self.root / "system/bin" / name
+            script.write_text(f'#!/bin/bash\nexec -a {name} python3 -BS /rig/tracers/{name}.py "$@"\n')
+            script.chmod(0o755)
+        (self.root / "system/bin/simpleperf_app_runner").symlink_to("/rig/android-tool")
+        (self.root / "data/misc/perfetto-traces").mkdir()
+        os.chown(self.root / "data/misc/perfetto-traces", SHELL_UID, SHELL_UID)
+        self.set_state("init.svc.traced", "running")
+
+    def tracer_runs(self, name):
+        """Returns what the stand-in noted each time that it began to record."""
+        record = self.root / f"tmp/{name}.runs"
+        return [json.loads(line) for line in record.read_text().splitlines()] if record.exists() else []
+
     def allow(self):
         """Taps Allow, with "Always allow" ticked, on a device that began as "--unauthorized"."""
         with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as prompt:
@@ -178,7 +222,8 @@ class Rig:
             key = prompt.recv(4096).removeprefix(b"PK")
             (self.root / "data/misc/adb/adb_keys").write_bytes(key + b"\n")
             prompt.send(b"OK")
-            self.adb("wait-for-device")
+            if self.servers():
+                self.adb("wait-for-device")
 
     def unplug(self):
         self.adb("disconnect", SERIAL)

@@ -28,6 +28,8 @@ plb_mock_server_prepare (void)
   spec = g_strconcat ("localfilesystem:", path, NULL);
   g_setenv ("ADB_SERVER_SOCKET", spec, TRUE);
   g_setenv ("PATH", folder, TRUE);
+  g_setenv ("ADB_USB", "0", TRUE);
+  g_setenv ("XDG_CONFIG_HOME", folder, TRUE);
   g_unsetenv ("ANDROID_HOME");
   atexit (remove_folder);
 }
@@ -56,11 +58,17 @@ plb_mock_server_free (PlbMockServer *self)
 GSocket *
 plb_mock_server_accept (PlbMockServer *self, const char *request)
 {
-  GSocket *client = g_socket_accept (self->listener, NULL, NULL);
+  for (;;)
+    {
+      g_autoptr (GSocket) client = g_socket_accept (self->listener, NULL, NULL);
+      g_autofree char *received = plb_adb_socket_read_string (client, NULL, NULL);
 
-  g_assert_nonnull (client);
-  plb_mock_expect (client, request);
-  return client;
+      /* A monitor looks for agent servers on the devices that it tracks, at times of its own. */
+      if (g_str_has_prefix (request, "host:track-") && g_str_has_prefix (received, "host:transport"))
+        continue;
+      g_assert_cmpstr (received, ==, request);
+      return g_steal_pointer (&client);
+    }
 }
 
 void

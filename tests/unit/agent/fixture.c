@@ -24,12 +24,14 @@ set_up (Fixture *self, gconstpointer unused)
   self->context = (PlbContext){
     .root = self->root, .request = &self->link.request, .sink = plb_sink_new (&self->link), .start_ns = T0
   };
+  self->context.owners = plb_owners_new (self->root, self->context.sink);
   self->now_ns = T0 - PLB_SECOND;
   self->received = g_byte_array_new ();
   self->names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->points = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_string);
   self->warnings = g_string_new ("");
   self->labels = g_string_new ("");
+  self->mappings = g_string_new ("");
 
   uint8_t header[PLB_FILE_HEADER_SIZE];
   plb_link_write (&self->link);
@@ -46,6 +48,7 @@ static void
 tear_down (Fixture *self, gconstpointer unused)
 {
   g_clear_pointer (&self->source, plb_source_free);
+  plb_owners_free (self->context.owners);
   plb_sink_free (self->context.sink);
   close (self->link.out_fd);
   close (self->host_fd);
@@ -57,6 +60,7 @@ tear_down (Fixture *self, gconstpointer unused)
   g_hash_table_unref (self->points);
   free_string (self->warnings);
   free_string (self->labels);
+  free_string (self->mappings);
 }
 
 void
@@ -106,7 +110,14 @@ on_record (const PlbRecord *record, void *user_data)
   if (record->kind == PLB_RECORD_WARNING)
     g_string_append_printf (self->warnings, "%s: %s\n", record->warning.code, record->warning.message);
   else if (record->kind == PLB_RECORD_LOSS)
-    self->n_lost_points += record->loss.points;
+    {
+      self->n_lost_points += record->loss.points;
+      self->n_lost_samples += record->loss.samples;
+    }
+  else if (record->kind == PLB_RECORD_MAPPING)
+    g_string_append_printf (self->mappings, "%x+%x %x %s;", (guint) record->mapping.address,
+                            (guint) record->mapping.length, (guint) record->mapping.file_offset,
+                            record->mapping.path);
   else if (record->kind == PLB_RECORD_TRACK
            && !g_hash_table_contains (self->names, GINT_TO_POINTER (track->id)))
     {
@@ -142,6 +153,28 @@ on_series (const PlbSeriesView *series, void *user_data)
     }
 }
 
+static void
+on_slice (const PlbSlice *slice, void *user_data)
+{
+  Fixture *self = user_data;
+  GString *text
+      = g_hash_table_lookup (self->points, g_hash_table_lookup (self->names, GINT_TO_POINTER (slice->track)));
+  int time_ms = (int) ((slice->time_ns - T0) / PLB_MS);
+
+  if (slice->phase == PLB_SLICE_END)
+    g_string_append_printf (text, "-%d", time_ms);
+  else
+    g_string_append_printf (text, "%s%s %d", text->len > 0 ? ", " : "", slice->name, time_ms);
+  if (slice->phase == PLB_SLICE_WHOLE)
+    g_string_append_printf (text, "-%d", time_ms + (int) (slice->duration_ns / PLB_MS));
+}
+
+static void
+on_sample (const PlbSample *sample, void *user_data)
+{
+  ((Fixture *) user_data)->n_samples++;
+}
+
 void
 fixture_receive (Fixture *self, gboolean is_last)
 {
@@ -159,8 +192,12 @@ fixture_receive (Fixture *self, gboolean is_last)
                        PLB_PARSE_OK);
       if (chunk.type == PLB_CHUNK_RECORDS)
         g_assert_true (plb_records_decode (chunk.payload, chunk.size, on_record, self));
+      else if (chunk.type == PLB_CHUNK_SAMPLES)
+        g_assert_true (plb_samples_decode (chunk.payload, chunk.size, on_sample, self));
       else if (chunk.type == PLB_CHUNK_COUNTERS)
         g_assert_true (plb_counters_decode (chunk.payload, chunk.size, on_series, self));
+      else if (chunk.type == PLB_CHUNK_SLICES)
+        g_assert_true (plb_slices_decode (chunk.payload, chunk.size, on_slice, self));
     }
   g_byte_array_set_size (self->received, 0);
 }
@@ -179,6 +216,14 @@ fixture_warnings (Fixture *self)
 {
   fixture_receive (self, FALSE);
   return self->warnings->str;
+}
+
+const char *
+fixture_mappings (Fixture *self)
+{
+  g_string_truncate (self->mappings, 0);
+  fixture_receive (self, FALSE);
+  return self->mappings->str;
 }
 
 char *

@@ -21,6 +21,9 @@ typedef struct
   GHashTable *points; /* that name -> GString */
   GString *warnings;  /* a "code: message" line for each */
   GString *labels;
+  GString *mappings;
+  int64_t n_samples;
+  int64_t n_lost_samples;
   int64_t n_points;
   int64_t n_lost_points;
 } Fixture;
@@ -35,9 +38,12 @@ gboolean fixture_start (Fixture *self, const PlbSourceOps *ops);
 void fixture_poll (Fixture *self);
 /* Flushes, and reads all that the sink has sent. */
 void fixture_receive (Fixture *self, gboolean is_last);
-/* Returns: a track's points as "SECONDS=VALUE ...", with "gap" for a gap; NULL if there is no such track */
+/* Returns: a track's points as "SECONDS=VALUE ...", with "gap" for a gap, or its slices as "NAME FROM-TO,
+ * ..." in milliseconds; NULL if there is no such track */
 const char *fixture_points (Fixture *self, const char *name);
 const char *fixture_warnings (Fixture *self);
+/* Returns: "ADDRESS+LENGTH OFFSET PATH;" for each mapping told since the last call */
+const char *fixture_mappings (Fixture *self);
 
 /* Returns: (transfer full): @text with a few seeded random edits */
 char *fixture_mangle (GRand *rand, const char *text);

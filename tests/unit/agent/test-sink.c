@@ -58,6 +58,25 @@ test_kept_and_lost_points_add_up_while_the_reader_pauses (Fixture *self, gconstp
 }
 
 static void
+test_kept_and_lost_samples_add_up_while_the_reader_pauses (Fixture *self, gconstpointer unused)
+{
+  PlbSinkTrack *track = add_track (self, "a");
+  uint64_t frames[8] = { 0 };
+
+  for (int i = 1; i <= 100000; i++)
+    {
+      frames[1] = frames[3] = frames[5] = (uint64_t) i << 32;
+      plb_track_put_sample (track,
+                            &(PlbSample){ .time_ns = T0 + i, .stack = { frames, G_N_ELEMENTS (frames) } });
+    }
+  g_assert_cmpuint (plb_link_get_backlog (&self->link), <, 2400 << 10);
+  fixture_receive (self, TRUE);
+
+  g_assert_cmpint (self->n_lost_samples, >, 0);
+  g_assert_cmpint (self->n_samples + self->n_lost_samples, ==, 100000);
+}
+
+static void
 test_warning_is_sent_once (Fixture *self, gconstpointer unused)
 {
   for (int i = 0; i < 4; i++)
@@ -76,6 +95,8 @@ main (int argc, char **argv)
                test_point_at_the_same_time_leaves_its_growth_to_the_next);
   fixture_add ("/agent/sink/kept-and-lost-points-add-up-while-the-reader-pauses",
                test_kept_and_lost_points_add_up_while_the_reader_pauses);
+  fixture_add ("/agent/sink/kept-and-lost-samples-add-up-while-the-reader-pauses",
+               test_kept_and_lost_samples_add_up_while_the_reader_pauses);
   fixture_add ("/agent/sink/warning-is-sent-once", test_warning_is_sent_once);
   return g_test_run ();
 }

@@ -38,7 +38,7 @@ static void
 set_up (Fixture *fixture, gconstpointer unused)
 {
   current = fixture;
-  fixture->device = plb_devices_find (PLB_LOCAL_DEVICE_ID, NULL, NULL);
+  fixture->device = plb_devices_reach (PLB_LOCAL_DEVICE_ID, NULL, NULL, NULL);
   fixture->heard = g_string_new (NULL);
   g_main_context_acquire (NULL);
 }

@@ -65,7 +65,7 @@ test_capture_path_never_names_what_exists (void)
   g_assert_cmpstr (suffixed, ==, expected);
 
   g_assert_no_errno (symlink ("nowhere", expected));
-  assert_refused (folder, "lap 1", "exists already");
+  assert_refused (folder, "lap 1", "already exists");
   assert_refused (folder, " ", "a name");
   assert_refused (folder, "../lap", "“/”");
   assert_refused (folder, ".plumb", "hide");

@@ -6,6 +6,17 @@ start_logic_dep = declare_dependency(
   dependencies: [catalog_dep, device_dep],
 )
 
-foreach name : ['ask', 'choices', 'counter-set', 'fields']
+foreach name : ['ask', 'capture-settings', 'choices', 'counter-set', 'fields']
   unit_tests += {'app-' + name: {'sources': files(name + '.c'), 'dependencies': [start_logic_dep]}}
 endforeach
+
+unit_tests += {
+  'app-listing': {
+    'sources': files('listing.c') + details_logic_sources + sample_sources,
+    'dependencies': [adwaita_dep, analysis_dep],
+  },
+  'app-profile': {
+    'sources': files('profile.c') + profile_logic_sources + stacks_sources,
+    'dependencies': [analysis_dep],
+  },
+}

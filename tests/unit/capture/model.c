@@ -1,4 +1,6 @@
 /* The example comes back whole: as written now, and as stored by each format version. */
+#include "capture/images.h"
+#include "capture/sample-block.h"
 #include "unit/capture/example.h"
 
 typedef struct
@@ -99,29 +101,42 @@ test_slices (Fixture *fixture, gconstpointer stored)
 }
 
 static void
+check_samples (const PlbSampleBlock *block, gpointer n_blocks)
+{
+  static const char *const build_ids[] = { "aa", "bb" };
+
+  ++*(guint *) n_blocks;
+  g_assert_cmpuint (block->samples->len, ==, 2);
+
+  const PlbBlockSample *samples = (const PlbBlockSample *) block->samples->data;
+  g_assert_cmpuint (samples[1].weight, ==, 2000);
+  g_assert_cmpint (g_array_index (block->origins, PlbSampleOrigin, samples[0].origin).core, ==, -1);
+
+  /* One address, in two images at two times. */
+  for (guint i = 0; i < 2; i++)
+    {
+      guint32 number = g_array_index (block->node_frames, guint32, samples[i].node);
+      PlbFrame frame = g_array_index (block->frames, PlbBlockFrame, number).frame;
+
+      g_assert_cmpstr (frame.image->build_id, ==, build_ids[i]);
+      g_assert_cmphex (frame.offset, ==, i == 0 ? 0x210 : 0x410);
+    }
+}
+
+static void
 test_samples (Fixture *fixture, gconstpointer stored)
 {
   const PlbTrack *track = plb_capture_find_track (fixture->capture, "stacks");
-  g_autoptr (GArray) array = plb_capture_dup_samples (fixture->capture, track);
   g_autoptr (GArray) losses = plb_capture_dup_losses (fixture->capture, track);
   g_autoptr (GArray) others
       = plb_capture_dup_losses (fixture->capture, plb_capture_find_track (fixture->capture, "cpu.usage[3]"));
-  const PlbStackSample *samples = (const PlbStackSample *) array->data;
-  PlbFrame frame;
+  guint64 owner = plb_capture_find_track (fixture->capture, "thread.cpu_time[41]")->owner;
+  guint n_blocks = 0;
 
-  g_assert_cmpuint (array->len, ==, 2);
-  g_assert_cmpuint (samples[1].weight, ==, 2000);
-  g_assert_cmpint (samples[0].core, ==, -1);
-
-  /* One address, in two images at two times, and in none between them. */
-  for (guint i = 0; i < 2; i++)
-    {
-      g_assert_true (plb_capture_resolve_frame (fixture->capture, samples[i].owner, samples[i].time_ns,
-                                                samples[i].stack.frames[0], &frame));
-      g_assert_cmpstr (frame.build_id, ==, i == 0 ? "aa" : "bb");
-      g_assert_cmphex (frame.file_offset, ==, i == 0 ? 0x210 : 0x410);
-    }
-  g_assert_false (plb_capture_resolve_frame (fixture->capture, samples[0].owner, 170 * MS, 0x7010, &frame));
+  plb_capture_read_samples (fixture->capture, (PlbRange){ 0, G_MAXINT64 }, check_samples, &n_blocks, NULL);
+  g_assert_cmpuint (n_blocks, ==, 1);
+  g_assert_nonnull (plb_capture_resolve_frame (fixture->capture, owner, 50 * MS, 0x7010).image);
+  g_assert_null (plb_capture_resolve_frame (fixture->capture, owner, 170 * MS, 0x7010).image);
 
   g_assert_cmpuint (plb_capture_get_info (fixture->capture).lost_samples, ==, 12);
   g_assert_cmpint (g_array_index (losses, PlbRange, 0).start_ns, ==, 310 * MS);

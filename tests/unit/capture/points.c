@@ -5,13 +5,23 @@
 #define PERIOD_NS 10
 #define CHUNK_SIZE 37
 
+static PlbStore *store;
+
+static void
+on_damage (gpointer unused)
+{
+  g_assert_not_reached ();
+}
+
 static void
 add_chunk (PlbPoints *points, const PlbPoint *all, guint n_all, guint chunk)
 {
   guint first = chunk * CHUNK_SIZE;
 
-  plb_points_add (points, &(PlbSeriesView){ 1, first > 0, first > 0 ? all[first - 1].time_ns : 0, all + first,
-                                            MIN (CHUNK_SIZE, n_all - first) });
+  plb_points_add (points,
+                  &(PlbSeriesView){ 1, first > 0, first > 0 ? all[first - 1].time_ns : 0, all + first,
+                                    MIN (CHUNK_SIZE, n_all - first) },
+                  0);
 }
 
 static PlbPoint *
@@ -84,7 +94,7 @@ test_any_range_agrees_with_a_naive_loop (void)
       guint n_chunks = (count + CHUNK_SIZE - 1) / CHUNK_SIZE;
       g_autofree PlbPoint *all = make_points (rand, count);
       g_autofree guint *order = g_new (guint, n_chunks);
-      g_autoptr (PlbPoints) points = plb_points_new (accumulates, PERIOD_NS);
+      g_autoptr (PlbPoints) points = plb_points_new (store, accumulates, PERIOD_NS);
       gint64 end_ns = all[count - 1].time_ns + 7;
 
       /* In half of the rounds the chunks come shuffled. */
@@ -121,7 +131,7 @@ test_missing_chunks_are_a_gap_not_a_value (void)
 
   for (gboolean accumulates = FALSE; accumulates <= TRUE; accumulates++)
     {
-      g_autoptr (PlbPoints) points = plb_points_new (accumulates, PERIOD_NS);
+      g_autoptr (PlbPoints) points = plb_points_new (store, accumulates, PERIOD_NS);
       gint64 span_ns = CHUNK_SIZE * PERIOD_NS;
 
       /* The middle one comes late; its neighbours never do. */
@@ -136,32 +146,14 @@ test_missing_chunks_are_a_gap_not_a_value (void)
     }
 }
 
-static void
-test_forgetting_keeps_later_ranges (void)
-{
-  g_autoptr (GRand) rand = g_rand_new_with_seed (5);
-  g_autofree PlbPoint *all = make_points (rand, 10 * CHUNK_SIZE);
-  g_autoptr (PlbPoints) points = plb_points_new (TRUE, PERIOD_NS);
-  gint64 from_ns = all[200].time_ns;
-
-  for (guint chunk = 0; chunk < 10; chunk++)
-    add_chunk (points, all, 10 * CHUNK_SIZE, chunk);
-
-  guint64 count = plb_points_count (points);
-  PlbStats before = plb_points_measure (points, from_ns, PLB_TIME_LIMIT, 0);
-  plb_points_forget_before (points, from_ns);
-  assert_same (plb_points_measure (points, from_ns, PLB_TIME_LIMIT, 0), before);
-  g_assert_cmpuint (plb_points_count (points), ==, count);
-  g_assert_cmpuint (plb_points_measure (points, 0, from_ns, 0).count, <=, 1);
-}
-
 int
 main (int argc, char **argv)
 {
+  g_autoptr (PlbStore) own_store = store = plb_store_new (on_damage, NULL);
+
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/capture/points/any-range-agrees-with-a-naive-loop",
                    test_any_range_agrees_with_a_naive_loop);
   g_test_add_func ("/capture/points/missing-chunks-are-a-gap", test_missing_chunks_are_a_gap_not_a_value);
-  g_test_add_func ("/capture/points/forgetting-keeps-later-ranges", test_forgetting_keeps_later_ranges);
   return g_test_run ();
 }

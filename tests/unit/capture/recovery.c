@@ -1,3 +1,4 @@
+#include "capture/images.h"
 #include "format/crc32c.h"
 #include "unit/capture/example.h"
 
@@ -129,9 +130,9 @@ use_everything (PlbCapture *capture)
       g_assert_cmpint (span.start_ns, <=, span.end_ns);
       plb_capture_measure_columns (capture, track, G_MININT64, G_MAXINT64, G_N_ELEMENTS (columns), columns);
       g_array_unref (plb_capture_dup_slices (capture, track));
-      g_array_unref (plb_capture_dup_samples (capture, track));
       g_array_unref (plb_capture_dup_losses (capture, track));
     }
+  g_array_unref (plb_capture_dup_image_uses (capture, NULL));
 }
 
 /* As from a faulty producer: the bytes are wrong, but the checksums hold. */

@@ -83,6 +83,7 @@ test_closest_word_is_found (void)
   g_assert_cmpstr (plb_find_closest ("CPU.Usage", words), ==, "cpu.usage");
   g_assert_cmpstr (plb_find_closest ("cpu_time", words), ==, "process.cpu_time");
   g_assert_null (plb_find_closest ("gpu.frequency", words));
+  g_assert_null (plb_find_closest ("log", (const char *[]){ "io", NULL }));
 }
 
 int

@@ -12,7 +12,7 @@ write_user_file (const char *title, const char *text)
 {
   char *path = plb_template_path_for_title (title);
 
-  g_assert_true (plb_template_save (path, title, counters, TRUE, NULL));
+  g_assert_true (plb_template_save (path, title, counters, NULL, NULL, TRUE, NULL));
   g_assert_true (g_file_set_contents (path, text, -1, NULL));
   return path;
 }
@@ -40,15 +40,24 @@ static void
 test_saved_template_loads_by_name (void)
 {
   g_autofree char *path = plb_template_path_for_title ("My \"GPU\"/Set");
+  g_autoptr (GPtrArray) derived = plb_definitions_new ();
   g_autoptr (GError) error = NULL;
 
-  g_assert_true (plb_template_save (path, "My \"GPU\"/Set", counters, FALSE, NULL));
-  g_assert_false (plb_template_save (path, "Other", counters, FALSE, &error));
+  plb_definitions_put (derived,
+                       &(PlbDefinition){ "idle", "100 - 'cpu.usage'", "Idle", "%", "Time to spare" });
+  g_assert_true (plb_template_save (path, "My \"GPU\"/Set", counters, derived, NULL, FALSE, NULL));
+  g_assert_false (plb_template_save (path, "Other", counters, NULL, NULL, FALSE, &error));
   g_assert_error (error, G_FILE_ERROR, G_FILE_ERROR_EXIST);
 
   g_autoptr (PlbTemplate) template = plb_template_load ("my-gpu-set", NULL);
   g_assert_cmpstr (template->title, ==, "My \"GPU\"/Set");
   g_assert_true (g_strv_equal ((const char *const *) template->counters, counters));
+
+  const PlbDefinition *idle = plb_definitions_find (template->derived, "idle");
+  g_assert_cmpstr (idle->expression, ==, "100 - 'cpu.usage'");
+  g_assert_cmpstr (idle->title, ==, "Idle");
+  g_assert_cmpstr (idle->unit, ==, "%");
+  g_assert_cmpstr (idle->description, ==, "Time to spare");
 }
 
 static void
@@ -90,6 +99,16 @@ test_bad_files_say_what_is_wrong (void)
     { "{“counters”: []}", "straight double quotes" },
     { "{\"counters\": [\"a\"]} {}", "after the closing brace" },
     { "{\"title\": \"caf\xe9\"}", "UTF-8" },
+    { "{\"derived\": {\"a\": \"b\"}}", "must be a list such as" },
+    { "{\"derived\": [{\"expression\": \"b\"}]}", "number 1: It needs an id" },
+    { "{\"derived\": [{\"id\": \"a\"}]}", "needs an \"expression\"" },
+    { "{\"derived\": [{\"id\": \"a\", \"formula\": \"b\"}]}", "no key “formula”" },
+    { "{\"derived\": [{\"id\": \"a\", \"expression\": \"b\"}, {\"id\": \"a\", \"expression\": \"b\"}]}",
+      "defined twice" },
+    { "{\"derived\": [{\"id\": \"a\", \"expression\": \"b\"}, {\"id\": \"b\", \"expression\": \"c +* 2\"}]}",
+      "bad.json: In the derived counter “b” = c +* 2: Position 4" },
+    { "{\"derived\": [{\"id\": \"a\", \"expression\": \"b\"}, {\"id\": \"b\", \"expression\": \"a\"}]}",
+      "a → b → a" },
     { deep, "nested too deeply" },
     { huge, "larger than" },
   };
@@ -141,6 +160,19 @@ remove_entry (const char *path, const struct stat *status, int type, struct FTW 
   return remove (path);
 }
 
+static void
+test_system_trace_ids_select_their_tracks_but_no_other_offers (void)
+{
+  g_assert_true (plb_counter_matches (PLB_GPU_COUNTERS_ID, "gpu.counter.clocks"));
+  g_assert_false (plb_offer_matches (PLB_GPU_COUNTERS_ID, "gpu.counter.clocks"));
+  g_assert_true (plb_counter_matches ("atrace.gfx", "thread.slices"));
+  g_assert_false (plb_counter_matches (PLB_RAILS_ID, "power.suspend"));
+
+  g_assert_true (plb_offer_matches ("*", PLB_ATRACE_APP_ID));
+  g_assert_false (plb_offer_matches ("*", "atrace.gfx"));
+  g_assert_true (plb_offer_matches ("atrace.*", "atrace.gfx"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -157,6 +189,8 @@ main (int argc, char **argv)
   g_test_add_func ("/catalog/templates/bad-files-say-what-is-wrong", test_bad_files_say_what_is_wrong);
   g_test_add_func ("/catalog/templates/garbled-json-is-read-or-refused",
                    test_garbled_json_is_read_or_refused);
+  g_test_add_func ("/catalog/templates/system-trace-ids",
+                   test_system_trace_ids_select_their_tracks_but_no_other_offers);
   g_test_add_func ("/catalog/templates/patterns", test_patterns);
 
   int status = g_test_run ();

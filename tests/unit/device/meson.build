@@ -1,4 +1,4 @@
-foreach name : ['agent-link', 'intent', 'monitor', 'outputs']
+foreach name : ['agent-link', 'ids', 'intent', 'monitor', 'outputs', 'resources']
   unit_tests += {
     'device-' + name: {
       'sources': files('test-@0@.c'.format(name)) + adb_test_support,

@@ -18,7 +18,7 @@ typedef struct
 static void
 set_up (Fixture *fixture, gconstpointer unused)
 {
-  fixture->device = plb_devices_find (PLB_LOCAL_DEVICE_ID, NULL, NULL);
+  fixture->device = plb_devices_reach (PLB_LOCAL_DEVICE_ID, NULL, NULL, NULL);
   close (g_file_open_tmp ("plumbline-link-XXXXXX", &fixture->path, NULL));
   plb_file_header_write (&fixture->bytes);
 }

@@ -23,7 +23,7 @@ test_published_package_lists (void)
   neither = g_strconcat (refusal, paths, NULL);
   none = plb_android_parse_packages (neither);
   g_assert_cmpuint (g_hash_table_size (none), ==, 0);
-  complaint = plb_output_dup_complaint (&(PlbOutput){ "", refusal, 255 });
+  complaint = plb_output_dup_complaint (&(PlbOutput){ "", refusal, .status = 255 });
   g_assert_true (g_str_has_suffix (complaint, "does not have permission to access user 150"));
 }
 
@@ -63,7 +63,7 @@ test_published_dumps (void)
   assert_debuggable (old, "com.example.airline", FALSE);
   assert_debuggable (section, "com.genymobile.gnirehtet", FALSE);
 
-  activities = plb_android_parse_activities (old, "com.example.airline");
+  activities = plb_android_parse_activities (old, "com.example.airline", NULL);
   g_assert_cmpuint (g_strv_length (activities), ==, 10);
   g_assert_true (
       g_strv_contains ((const char *const *) activities, "com.example.airline/.ui.activity.HomeActivity"));
@@ -205,7 +205,7 @@ test_junk_gives_well_formed_results (void)
       g_autoptr (GHashTable) uids = plb_android_parse_packages (text);
       g_autoptr (GHashTable) flags = plb_android_parse_debuggable (text);
       g_auto (GStrv) components = plb_android_parse_components (text);
-      g_auto (GStrv) activities = plb_android_parse_activities (text, "com.a");
+      g_auto (GStrv) activities = plb_android_parse_activities (text, "com.a", NULL);
       g_autofree char *quote = NULL;
       GHashTableIter iter;
       gpointer package, value;

@@ -99,7 +99,8 @@ test_the_corner_gives_the_scale (void)
   } cases[] = {
     { { .unit = "°C" }, 41, 47, FALSE, "40.0 °C to 50.0 °C" },
     { { .unit = "%" }, 3, 7, FALSE, "100 %" },
-    { { .unit = "%" }, 3, 7, TRUE, "10.0 %" },
+    { { .unit = "%" }, 3, 7, TRUE, "7.00 %" },
+    { { .unit = "%" }, 3, 107, TRUE, "110 %" },
     { { .unit = "%" }, 0, 0, TRUE, "1.00 %" },
     { { .unit = "ns", .kind = PLB_TRACK_ACCUMULATING }, 0, 1.004e9, TRUE, "100 % of a core" },
   };

@@ -83,6 +83,99 @@ scene_show (Scene *self, gboolean live, int index)
 }
 
 void
+scene_assert_rows (Scene *self, const char *expected)
+{
+  g_autoptr (GString) titles = g_string_new (NULL);
+  const PlbRow *row;
+
+  plb_timeline_update (self->timeline, FALSE);
+  for (int i = 0; (row = plb_layout_get_row (&self->timeline->layout, i)) != NULL; i++)
+    g_string_append_printf (titles, row->is_group ? "[%s]|" : row->pinned ? "^%s|" : "%s|", row->title);
+  g_assert_cmpstr (titles->str, ==, expected);
+}
+
+void
+scene_assert_says (Scene *self, const char *line)
+{
+  g_autofree char *description = plb_timeline_describe (self->timeline);
+  g_auto (GStrv) lines = g_strsplit (description, "\n", -1);
+
+  if (!g_strv_contains ((const char *const *) lines, line))
+    g_assert_cmpstr (description, ==, line);
+}
+
+void
+scene_add_machine (Scene *self)
+{
+  PlbTrackRecord usage = { .name = "cpu.usage", .title = "Usage", .group = "CPU", .unit = "%" };
+
+  scene_add_record (
+      self, (PlbRecord){ PLB_RECORD_NOTE, .note = { PLB_NOTE_COUNTERS, "memory.*,cpu.usage,swap.used" } });
+  scene_add_track (self, (PlbTrackRecord){ .name = "odd.one", .title = "Odd" });
+  scene_add_track (self, (PlbTrackRecord){ .name = "swap.used", .title = "Swap", .group = "Memory" });
+  usage.parent = scene_add_track (self, usage);
+  usage.has_instance = TRUE;
+  usage.label = "Little";
+  scene_add_points (self, scene_add_track (self, usage), 0, 10, 1000, 10);
+  usage.label = "Big";
+  usage.instance = 1;
+  scene_add_points (self, scene_add_track (self, usage), 0, 80, 1000, 80);
+  scene_add_track (self, (PlbTrackRecord){ .name = "memory.free", .title = "Free", .group = "Memory" });
+  scene_add_track (self, (PlbTrackRecord){ .name = "log.output", .kind = PLB_TRACK_LOG });
+}
+
+static void
+feed_events (Scene *self, PlbChunkType type, PlbEventEncoder *encoder)
+{
+  PlbBuffer payload = { 0 };
+
+  feed (self, type, &payload, plb_event_encoder_finish (encoder, &payload));
+  plb_event_encoder_free (encoder);
+}
+
+void
+scene_add_slices (Scene *self, gint64 track, const SceneSlice *slices, gsize n_slices)
+{
+  PlbEventEncoder *encoder = plb_event_encoder_new ();
+
+  for (gsize i = 0; i < n_slices; i++)
+    plb_event_encoder_add_slice (
+        encoder, &(PlbSlice){
+                     .track = track,
+                     .phase = slices[i].length_ms < 0 ? PLB_SLICE_BEGIN : PLB_SLICE_WHOLE,
+                     .cookie = i + 1,
+                     .time_ns = llround (slices[i].start_ms * MS),
+                     .duration_ns = llround (MAX (slices[i].length_ms, 0) * MS),
+                     .name = slices[i].name,
+                     .arguments = &(PlbArgument){ "index", PLB_ARGUMENT_INT, .integer = (gint64) i },
+                     .n_arguments = 1,
+                 });
+  feed_events (self, PLB_CHUNK_SLICES, encoder);
+}
+
+void
+scene_add_line (Scene *self, gint64 track, double time_ms, PlbLogLevel level, const char *text)
+{
+  PlbEventEncoder *encoder = plb_event_encoder_new ();
+
+  plb_event_encoder_add_log (
+      encoder,
+      &(PlbLogLine){
+          .track = track, .time_ns = llround (time_ms * MS), .level = level, .tag = "app", .text = text });
+  feed_events (self, PLB_CHUNK_LOGS, encoder);
+}
+
+void
+scene_end (Scene *self, double time_ms)
+{
+  PlbBuffer payload = { 0 };
+
+  plb_record_encode (&payload,
+                     &(PlbRecord){ PLB_RECORD_END, .end = { llround (time_ms * MS), PLB_END_STOPPED } });
+  feed (self, PLB_CHUNK_END, &payload, (PlbExtent){ 0 });
+}
+
+void
 scene_point_at (Scene *self, double plot_x, double y)
 {
   self->timeline->has_pointer = TRUE;

@@ -1,74 +1,33 @@
 #include "unit/render/scene.h"
 
-/* Compares the rows' titles, joined by "|", with groups in brackets. */
-static void
-assert_rows (Scene *scene, const char *expected)
-{
-  g_autoptr (GString) titles = g_string_new (NULL);
-  const PlbRow *row;
-
-  plb_timeline_update (scene->timeline, FALSE);
-  for (int i = 0; (row = plb_layout_get_row (&scene->timeline->layout, i)) != NULL; i++)
-    g_string_append_printf (titles, row->is_group ? "[%s]|" : "%s|",
-                            row->is_group ? plb_row_get_key (row) : row->chart->title);
-  g_assert_cmpstr (titles->str, ==, expected);
-}
-
-static void
-assert_says (Scene *scene, const char *line)
-{
-  g_autofree char *description = plb_timeline_describe (scene->timeline);
-  g_auto (GStrv) lines = g_strsplit (description, "\n", -1);
-
-  if (!g_strv_contains ((const char *const *) lines, line))
-    g_assert_cmpstr (description, ==, line);
-}
-
-static void
-add_machine (Scene *scene)
-{
-  PlbTrackRecord usage = { .name = "cpu.usage", .title = "Usage", .group = "CPU", .unit = "%" };
-
-  scene_add_record (
-      scene, (PlbRecord){ PLB_RECORD_NOTE, .note = { PLB_NOTE_COUNTERS, "memory.*,cpu.usage,swap.used" } });
-  scene_add_track (scene, (PlbTrackRecord){ .name = "odd.one", .title = "Odd" });
-  scene_add_track (scene, (PlbTrackRecord){ .name = "swap.used", .title = "Swap", .group = "Memory" });
-  usage.parent = scene_add_track (scene, usage);
-  usage.has_instance = TRUE;
-  usage.label = "Little";
-  scene_add_points (scene, scene_add_track (scene, usage), 0, 10, 1000, 10);
-  usage.label = "Big";
-  usage.instance = 1;
-  scene_add_points (scene, scene_add_track (scene, usage), 0, 80, 1000, 80);
-  scene_add_track (scene, (PlbTrackRecord){ .name = "memory.free", .title = "Free", .group = "Memory" });
-  scene_add_track (scene, (PlbTrackRecord){ .name = "log.output", .kind = PLB_TRACK_LOG });
-}
-
 static void
 test_charts_follow_the_template_in_groups (Scene *scene, gconstpointer unused)
 {
-  add_machine (scene);
-  assert_rows (scene, "[Memory]|Free|Swap|[CPU]|Usage|Usage by Core|[Other]|Odd|");
-  assert_says (scene, "Usage by Core: Little 10.0 %; Big 80.0 %");
+  scene_add_machine (scene);
+  scene_assert_rows (scene, "[Memory]|Free|Swap|[CPU]|Usage|[Other]|Odd|");
+  plb_timeline_toggle_fold (scene->timeline, "cpu.usage");
+  scene_assert_rows (scene, "[Memory]|Free|Swap|[CPU]|Usage|Usage by Core|[Other]|Odd|");
+  scene_assert_says (scene, "Usage by Core: Little 10.0 %; Big 80.0 %");
 
-  plb_layout_toggle_group (&scene->timeline->layout, scene_show (scene, FALSE, 2));
+  plb_timeline_toggle_fold (scene->timeline, scene_show (scene, FALSE, 2)->key);
   scene_add_track (scene, (PlbTrackRecord){ .name = "memory.late", .title = "Late", .group = "Memory" });
-  assert_rows (scene, "[Memory]|[CPU]|Usage|Usage by Core|[Other]|Odd|");
+  scene_assert_rows (scene, "[Memory]|[CPU]|Usage|Usage by Core|[Other]|Odd|");
 }
 
 static void
 test_filter_finds_titles_ids_and_series (Scene *scene, gconstpointer unused)
 {
-  add_machine (scene);
+  scene_add_machine (scene);
+  scene_show (scene, FALSE, 0);
   plb_timeline_set_filter (scene->timeline, " sWAP ");
-  assert_rows (scene, "[Memory]|Swap|");
+  scene_assert_rows (scene, "[Memory]|Swap|");
   plb_timeline_set_filter (scene->timeline, "odd.one");
-  assert_rows (scene, "[Other]|Odd|");
+  scene_assert_rows (scene, "[Other]|Odd|");
   plb_timeline_set_filter (scene->timeline, "big");
-  assert_says (scene, "Usage by Core: Big 80.0 %");
+  scene_assert_says (scene, "Usage by Core: Big 80.0 %");
   g_assert_cmpuint (plb_chart_get_series (scene_show (scene, FALSE, 1)->chart, 0)->color, ==, 1);
   plb_timeline_set_filter (scene->timeline, "nothing");
-  assert_rows (scene, "");
+  scene_assert_rows (scene, "");
   plb_timeline_move_focus (scene->timeline, 1);
   g_assert_null (plb_timeline_get_focus (scene->timeline));
 }
@@ -93,7 +52,7 @@ test_only_the_busiest_threads_show (Scene *scene, gconstpointer unused)
   g_assert_cmpstr (plb_chart_get_series (chart, 1)->name, ==, "pool (2000)");
 
   plb_timeline_set_filter (scene->timeline, "idler");
-  assert_says (scene, "Threads: idler (9) 0.090 % of a core");
+  scene_assert_says (scene, "Threads: idler (9) 0.090 % of a core");
 }
 
 static void
@@ -103,12 +62,14 @@ test_points_hit_what_is_drawn_there (Scene *scene, gconstpointer unused)
   const PlbRow *cores;
   int top;
 
-  add_machine (scene);
+  scene_add_machine (scene);
+  scene_show (scene, FALSE, 0);
+  plb_timeline_toggle_fold (scene->timeline, "cpu.usage");
   cores = scene_show (scene, FALSE, 5);
   layout->scroll = 30;
   top = plb_layout_get_row_top (layout, cores);
 
-  g_assert_cmpint (plb_layout_hit (layout, 500, 5).zone, ==, PLB_ZONE_RULER);
+  g_assert_cmpint (plb_layout_hit (layout, 500, PLB_OVERVIEW_HEIGHT).zone, ==, PLB_ZONE_RULER);
   g_assert_cmpint (plb_layout_hit (layout, -1, top).zone, ==, PLB_ZONE_NONE);
   g_assert_cmpint (plb_layout_hit (layout, PLB_LABEL_WIDTH, top).zone, ==, PLB_ZONE_PLOT);
   g_assert_cmpint (plb_layout_hit (layout, PLB_LABEL_WIDTH - 1, top).zone, ==, PLB_ZONE_LABEL);
@@ -118,11 +79,11 @@ test_points_hit_what_is_drawn_there (Scene *scene, gconstpointer unused)
       plb_layout_hit (layout, 20, top + plb_layout_get_series_offset (layout, cores, 1)).series->name, ==,
       "Big");
 
-  plb_layout_resize_chart (layout, "cpu.usage[]", 5000);
+  plb_timeline_resize (scene->timeline, "cpu.usage[]", 5000);
   g_assert_cmpint (scene_show (scene, FALSE, 5)->height, ==, PLB_CHART_MAX_HEIGHT);
   plb_timeline_move_focus (scene->timeline, 100);
-  g_assert_cmpint (layout->scroll + SCENE_HEIGHT - PLB_RULER_HEIGHT, ==, layout->content_height);
-  assert_says (scene, "Chosen: Odd: No values were recorded");
+  g_assert_cmpint (layout->scroll + SCENE_HEIGHT - PLB_HEADER_HEIGHT, ==, layout->content_height);
+  scene_assert_says (scene, "Chosen: Odd: No values were recorded (line chart)");
 }
 
 static void
@@ -133,12 +94,12 @@ test_legend_reads_the_cursor_or_the_mean (Scene *scene, gconstpointer unused)
 
   scene_add_points (scene, track, 0, 1e9, 300, GAP, 700, 2e9, 1000, 2e9);
   scene_show (scene, FALSE, 1);
-  assert_says (scene, "Clock: 1.50 GHz");
+  scene_assert_says (scene, "Clock: 1.50 GHz");
   scene_point_at (scene, 299, 100);
-  assert_says (scene, "Showing 0.000 s to 1.000 s. Values at 0.299 s.");
-  assert_says (scene, "Clock: 1.00 GHz");
+  scene_assert_says (scene, "Showing 0.000 s to 1.000 s. Values at 0.299 s.");
+  scene_assert_says (scene, "Clock: 1.00 GHz");
   scene_point_at (scene, 300, 100);
-  assert_says (scene, "Clock: no data");
+  scene_assert_says (scene, "Clock: no data");
 }
 
 static void
@@ -177,8 +138,8 @@ test_live_legend_reads_the_latest (Scene *scene, gconstpointer unused)
   scene_show (scene, TRUE, 1);
   /* The pointer rests where there is no data yet. */
   scene_point_at (scene, 900, 100);
-  assert_says (scene, "Count: 7");
-  assert_says (scene, "Threads: gone (5) no data");
+  scene_assert_says (scene, "Count: 7");
+  scene_assert_says (scene, "Threads: gone (5) no data");
 }
 
 static void
@@ -187,15 +148,16 @@ test_live_axis_only_grows (Scene *scene, gconstpointer unused)
   gint64 track = scene_add_track (scene, (PlbTrackRecord){ .name = "queue" });
 
   scene_add_points (scene, track, 0, 400, 1000, 3);
-  g_assert_cmpfloat (plb_timeline_get_axis (scene->timeline, scene_show (scene, TRUE, 1)->chart).top, ==,
-                     500);
+  g_assert_cmpfloat (plb_timeline_fit_axis (scene->timeline, scene_show (scene, TRUE, 1)->chart, 3, 400).top,
+                     ==, 500);
   scene_add_points (scene, track, 30000, 3, 60000, 3);
-  g_assert_cmpfloat (plb_timeline_get_axis (scene->timeline, scene_show (scene, TRUE, 1)->chart).top, ==,
-                     500);
+  g_assert_cmpfloat (plb_timeline_fit_axis (scene->timeline, scene_show (scene, TRUE, 1)->chart, 3, 3).top,
+                     ==, 500);
 
   scene_show (scene, FALSE, 1);
   plb_viewport_zoom (&scene->timeline->viewport, 2);
-  g_assert_cmpfloat (plb_timeline_get_axis (scene->timeline, scene_show (scene, FALSE, 1)->chart).top, ==, 5);
+  g_assert_cmpfloat (plb_timeline_fit_axis (scene->timeline, scene_show (scene, FALSE, 1)->chart, 3, 3).top,
+                     ==, 5);
 }
 
 static void
@@ -209,8 +171,8 @@ test_zero_throughout_is_said (Scene *scene, gconstpointer unused)
 
   g_assert_null (plb_timeline_get_hint (scene->timeline, scene_show (scene, TRUE, 1)->chart));
   scene_show (scene, FALSE, 1);
-  assert_says (scene, "CPU: Zero throughout. Did the workload run?");
-  assert_says (scene, "disk: Zero throughout");
+  scene_assert_says (scene, "CPU: Zero throughout. Did the workload run?");
+  scene_assert_says (scene, "disk: Zero throughout");
 }
 
 int

@@ -71,6 +71,45 @@ test_a_fitted_recording_stays_fitted (void)
 }
 
 static void
+test_zoom_reaches_nanoseconds (void)
+{
+  PlbViewport viewport = { 0 };
+
+  plb_viewport_set_capture (&viewport, 3600 * SECOND, FALSE);
+  for (int i = 0; i < 4000; i++)
+    plb_viewport_zoom_at (&viewport, 1.01, 0.3);
+  g_assert_false (plb_viewport_can_zoom_in (&viewport));
+  g_assert_cmpint (ABS (viewport.from_ns + 3 - 1080 * SECOND), <=, 1);
+
+  gint64 from_ns = viewport.from_ns;
+
+  for (int i = 0; i < 1000; i++)
+    plb_viewport_pan (&viewport, 0.001);
+  g_assert_cmpint (viewport.from_ns, ==, from_ns + viewport.span_ns);
+  plb_viewport_zoom (&viewport, 0.99);
+  g_assert_true (plb_viewport_can_zoom_in (&viewport));
+}
+
+static void
+test_a_range_is_shown_and_stays (void)
+{
+  PlbViewport viewport = { 0 };
+
+  plb_viewport_set_capture (&viewport, 80 * SECOND, TRUE);
+  plb_viewport_frame (&viewport, (PlbRange){ 20 * SECOND, 40 * SECOND });
+  assert_shows (viewport, 19, 41);
+  plb_viewport_reveal (&viewport, 25 * SECOND);
+  assert_shows (viewport, 19, 41);
+  plb_viewport_reveal (&viewport, 50 * SECOND);
+  assert_shows (viewport, 39, 61);
+  plb_viewport_show (&viewport, (PlbRange){ 70 * SECOND, G_MAXINT64 });
+  plb_viewport_set_capture (&viewport, 90 * SECOND, TRUE);
+  assert_shows (viewport, 70, 80);
+  plb_viewport_show (&viewport, (PlbRange){ G_MININT64, G_MAXINT64 });
+  assert_shows (viewport, 0, 90);
+}
+
+static void
 test_no_moves_leave_the_capture (void)
 {
   static const gint64 ends[] = { -5, 0, 1, SECOND, 100 * SECOND, G_MAXINT64 };
@@ -106,6 +145,8 @@ main (int argc, char **argv)
   g_test_add_func ("/render/viewport/follows-a-recording",
                    test_a_recording_is_followed_until_the_user_leaves);
   g_test_add_func ("/render/viewport/fitted-recording-stays-fitted", test_a_fitted_recording_stays_fitted);
+  g_test_add_func ("/render/viewport/zoom-reaches-nanoseconds", test_zoom_reaches_nanoseconds);
+  g_test_add_func ("/render/viewport/range-is-shown-and-stays", test_a_range_is_shown_and_stays);
   g_test_add_func ("/render/viewport/no-moves-leave-the-capture", test_no_moves_leave_the_capture);
   return g_test_run ();
 }

@@ -1,0 +1,16 @@
+exchange_sources += files(
+  'builder.c',
+  'code.c',
+  'copies.c',
+  'eras.c',
+  'events.c',
+  'owners.c',
+  'pace.c',
+  'points.c',
+  'slices.c',
+  'sorter.c',
+  'stream.c',
+  'switches.c',
+  'tally.c',
+  'tracks.c',
+)
