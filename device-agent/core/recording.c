@@ -13,7 +13,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#define MAX_SOURCES 16
+#define MAX_SOURCES 32
 #define MAX_RATE_HZ 10000
 #define FLUSH_PERIOD_NS (100 * PLB_MS)
 #define CLOCKS_PERIOD_NS (10 * PLB_SECOND)
@@ -321,7 +321,7 @@ finish (Recording *self, PlbEndReason reason)
   for (size_t i = 0; i < self->n_sources; i++)
     self->sources[i]->ops->poll (self->sources[i], self->end_ns);
   self->end_ns = plb_now ();
-  plb_sources_warn_of_empty (self->sources, self->n_sources);
+  plb_sources_review (self->sources, self->n_sources);
 
   if (reason == PLB_END_CUT_SHORT && self->signal != 0)
     plb_sink_warn (sink, "agent-signalled", "Find what sent the signal on the device, and capture again.",

@@ -33,6 +33,7 @@ struct PlbSinkTrack
   int64_t total;
   bool has_value; /* the last thing put was not a gap */
   bool has_had_value;
+  bool has_moved;
   bool retired;
   Log *log; /* NULL for other kinds, of which there may be thousands */
 };
@@ -360,6 +361,12 @@ plb_track_is_empty (const PlbSinkTrack *self)
   return !self->has_had_value;
 }
 
+bool
+plb_track_has_moved (const PlbSinkTrack *self)
+{
+  return self->has_moved;
+}
+
 void
 plb_track_retire (PlbSinkTrack *self)
 {
@@ -380,15 +387,19 @@ advance (PlbSinkTrack *self, int64_t time_ns, bool is_value)
 void
 plb_track_put_int (PlbSinkTrack *self, int64_t time_ns, int64_t value)
 {
-  if (advance (self, time_ns, true))
-    plb_series_add_int (&self->series, time_ns, value);
+  if (!advance (self, time_ns, true))
+    return;
+  self->has_moved |= value != 0;
+  plb_series_add_int (&self->series, time_ns, value);
 }
 
 void
 plb_track_put_double (PlbSinkTrack *self, int64_t time_ns, double value)
 {
-  if (advance (self, time_ns, true))
-    plb_series_add_double (&self->series, time_ns, value);
+  if (!advance (self, time_ns, true))
+    return;
+  self->has_moved |= value != 0;
+  plb_series_add_double (&self->series, time_ns, value);
 }
 
 void
@@ -411,6 +422,7 @@ plb_track_put_total (PlbSinkTrack *self, int64_t time_ns, int64_t total)
     plb_series_add_int (&self->series, time_ns, total - self->total);
   else
     plb_series_add_gap (&self->series, time_ns);
+  self->has_moved |= continues && total != self->total;
   self->total = total;
 }
 
@@ -437,7 +449,7 @@ plb_track_put_slice (PlbSinkTrack *self, PlbSlice *slice)
     return;
 
   slice->track = self->series.track;
-  self->has_had_value = true;
+  self->has_had_value = self->has_moved = true;
   plb_event_encoder_add_slice (self->sink->slices, slice);
   if (plb_event_encoder_get_size (self->sink->slices) >= EVENT_CHUNK_SIZE)
     {

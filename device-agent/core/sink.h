@@ -33,6 +33,8 @@ PlbSinkTrack *plb_sink_add_track (PlbSink *self, const PlbTrackRecord *definitio
 int64_t plb_track_get_id (const PlbSinkTrack *self);
 /* Returns: whether the track has had nothing but gaps */
 bool plb_track_is_empty (const PlbSinkTrack *self);
+/* Returns: whether the track has had a slice, or a value other than zero */
+bool plb_track_has_moved (const PlbSinkTrack *self);
 /* The track is freed once its points are sent. */
 void plb_track_retire (PlbSinkTrack *self);
 

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,10 @@ create (const PlbSourceOps *ops, PlbContext *context)
   self->n_counters = ops->n_counters;
   if (ops->list != NULL)
     ops->list (self);
+  self->tracks = plb_alloc (self->n_counters * sizeof *self->tracks);
+  self->explained = plb_alloc (self->n_counters * sizeof *self->explained);
+  self->refusals = plb_alloc (self->n_counters * sizeof *self->refusals);
+  self->wanted = plb_alloc (self->n_counters * sizeof *self->wanted);
   return self;
 }
 
@@ -48,6 +53,12 @@ plb_source_free (PlbSource *self)
 {
   if (self->ops->stop != NULL && (self->is_probed || self->ops->list != NULL))
     self->ops->stop (self);
+  plb_buffer_clear (&self->facts);
+  free (self->work_tracks);
+  free (self->tracks);
+  free (self->explained);
+  free (self->refusals);
+  free (self->wanted);
   free (self->state);
   free (self);
 }
@@ -70,6 +81,21 @@ void
 plb_source_refuse_for (PlbSource *self, int counter, const PlbObstacle *obstacle)
 {
   refuse (self, counter, (PlbRefusal){ obstacle->is_denial ? EACCES : ENOENT, obstacle->cause, obstacle });
+}
+
+void
+plb_source_add_fact (PlbSource *self, const char *format, ...)
+{
+  char line[1024];
+  va_list arguments;
+
+  va_start (arguments, format);
+  vsnprintf (line, sizeof line, format, arguments);
+  va_end (arguments);
+
+  if (self->facts.size > 0)
+    self->facts.data[self->facts.size - 1] = '\n';
+  plb_put_words (&self->facts, (char *[]){ line, NULL });
 }
 
 int
@@ -107,10 +133,23 @@ plb_source_describe (const PlbSource *self, int counter)
     .name = info->name,
     .title = info->title,
     .description = info->description,
-    .group = self->ops->group,
+    .group = info->group != NULL ? info->group : self->ops->group,
     .unit = info->unit,
     .period_ns = self->period_ns,
   };
+}
+
+static PlbSinkTrack *
+add_track (PlbSource *self, int counter, const PlbTrackRecord *definition)
+{
+  PlbSinkTrack *track = plb_sink_add_track (self->context->sink, definition);
+
+  if (self->counters[counter].shows_work)
+    {
+      self->work_tracks = plb_resize (self->work_tracks, self->n_work_tracks + 1, sizeof *self->work_tracks);
+      self->work_tracks[self->n_work_tracks++] = track;
+    }
+  return track;
 }
 
 PlbSinkTrack *
@@ -122,7 +161,7 @@ plb_source_add_instance (PlbSource *self, int counter, int instance, const char 
   definition.has_instance = true;
   definition.instance = instance;
   definition.label = label;
-  return plb_sink_add_track (self->context->sink, &definition);
+  return add_track (self, counter, &definition);
 }
 
 /* Offers and refusals */
@@ -167,7 +206,7 @@ plb_source_write_offers (const PlbSource *self, PlbBuffer *out)
       const PlbCounterInfo *info = &self->counters[i];
       PlbRefusal refusal = self->refusals[i];
       bool has_fix = is_denial (refusal) || refusal.obstacle != NULL;
-      char reason[512] = "";
+      char reason[1024] = "";
 
       if (!plb_source_needs (self, (int) i))
         continue;
@@ -179,13 +218,16 @@ plb_source_write_offers (const PlbSource *self, PlbBuffer *out)
         .name = info->name,
         .title = info->title,
         .description = info->description,
-        .group = self->ops->group,
+        .group = plb_source_describe (self, (int) i).group,
         .unit = info->unit,
         .kind = info->kind,
         .needs_target = self->ops->needs_target,
         .available = refusal.error == 0,
         .reason = reason,
         .follows_target = self->ops->follows_target,
+        .is_foreign = self->ops->is_optional && refusal.error == ENOENT,
+        .product = i == 0 ? self->product : NULL,
+        .facts = i == 0 ? (const char *) self->facts.data : NULL,
       };
       plb_record_encode (out, &(PlbRecord){ .kind = PLB_RECORD_OFFER, .offer = offer });
     }
@@ -195,7 +237,7 @@ plb_source_write_offers (const PlbSource *self, PlbBuffer *out)
 static void
 warn_of_refusals (const PlbSource *self)
 {
-  bool told[PLB_SOURCE_MAX_COUNTERS] = { false };
+  bool *told = plb_alloc (self->n_counters * sizeof *told);
 
   for (size_t i = 0; i < self->n_counters; i++)
     {
@@ -213,13 +255,35 @@ warn_of_refusals (const PlbSource *self)
         plb_sink_warn (self->context->sink, code_of (refusal), fix_of (refusal),
                        "%s could not be recorded: %s%s.", names, cause_of (refusal), refusal.path);
     }
+  free (told);
+}
+
+static void
+warn_if_idle (const PlbSource *self)
+{
+  bool has_value = false;
+  char names[160] = "";
+
+  for (size_t i = 0; i < self->n_work_tracks; i++)
+    {
+      if (plb_track_has_moved (self->work_tracks[i]))
+        return;
+      has_value |= !plb_track_is_empty (self->work_tracks[i]);
+    }
+  for (int i = 0; i < (int) self->n_counters; i++)
+    if (self->counters[i].shows_work && plb_source_records (self, i))
+      plb_append_name (names, sizeof names, self->counters[i].name);
+  if (has_value && self->ops->idle_fix != NULL)
+    plb_sink_warn (self->context->sink, "counter-zero", self->ops->idle_fix, "Zero throughout: %s.", names);
 }
 
 void
-plb_sources_warn_of_empty (PlbSource *const *sources, size_t n_sources)
+plb_sources_review (PlbSource *const *sources, size_t n_sources)
 {
   char names[512] = "";
 
+  for (size_t i = 0; i < n_sources; i++)
+    warn_if_idle (sources[i]);
   for (PlbSource *const *source = sources; source < sources + n_sources; source++)
     for (size_t i = 0; i < (*source)->n_counters; i++)
       if ((*source)->tracks[i] != NULL && plb_track_is_empty ((*source)->tracks[i])
@@ -284,7 +348,7 @@ plb_source_start (const PlbSourceOps *ops, PlbContext *context)
         PlbTrackRecord definition = plb_source_describe (self, i);
 
         if (!self->counters[i].has_own_tracks)
-          self->tracks[i] = plb_sink_add_track (context->sink, &definition);
+          self->tracks[i] = add_track (self, i, &definition);
         runs = true;
       }
   if (!runs)
@@ -322,21 +386,30 @@ plb_source_try (const PlbSourceOps *ops, PlbContext *context, PlbBuffer *out)
   plb_source_free (self);
 }
 
-static bool
-is_known (const char *root, const char *pattern)
+/* Returns: (transfer full): for each of the request's patterns, whether it matches a counter */
+static bool *
+find_known (const PlbContext *context)
 {
-  PlbContext context = { .root = root };
-  bool found = false;
+  PlbStrings patterns = context->request->counters;
+  PlbContext listing = { .root = context->root, .request = context->request };
+  bool *known = plb_alloc (patterns.size * sizeof *known);
+  bool has_unknown = true;
 
-  for (const PlbSourceOps *const *ops = plb_sources; *ops != NULL && !found; ops++)
+  for (const PlbSourceOps *const *ops = plb_sources; *ops != NULL && has_unknown; ops++)
     {
-      PlbSource *source = create (*ops, &context);
+      PlbSource *source = create (*ops, &listing);
+      bool *is_known = known;
 
-      for (size_t i = 0; i < source->n_counters; i++)
-        found |= matches (pattern, source->counters[i].name);
+      has_unknown = false;
+      for (const char *pattern = NULL; (pattern = plb_strings_next (patterns, pattern)) != NULL; is_known++)
+        {
+          for (size_t i = 0; i < source->n_counters && !*is_known; i++)
+            *is_known = matches (pattern, source->counters[i].name);
+          has_unknown |= !*is_known;
+        }
       plb_source_free (source);
     }
-  return found;
+  return known;
 }
 
 bool
@@ -344,13 +417,16 @@ plb_sources_check_request (const PlbContext *context, PlbProblem *problem)
 {
   char unknown[512] = "";
   bool has_work = context->request->logcat;
+  bool *known = find_known (context);
+  size_t i = 0;
 
   for (const char *pattern = NULL;
        (pattern = plb_strings_next (context->request->counters, pattern)) != NULL;)
-    if (is_known (context->root, pattern))
+    if (known[i++])
       has_work = true;
     else
       plb_append_name (unknown, sizeof unknown, pattern);
+  free (known);
 
   if (unknown[0] == '\0')
     return true;

@@ -5,7 +5,6 @@
 #include "core/owners.h"
 #include "core/threads.h"
 
-#define PLB_SOURCE_MAX_COUNTERS 256
 #define PLB_SOURCE_N_FDS 2
 /* Stands for all of a source's counters. */
 #define PLB_ALL_COUNTERS (-1)
@@ -18,6 +17,8 @@ typedef struct
   const char *title;
   const char *description;
   bool has_own_tracks; /* the source makes them itself, as when there are only instances */
+  bool shows_work;     /* it is zero while the hardware idles; see `idle_fix` */
+  const char *group;   /* NULL for the source's */
 } PlbCounterInfo;
 
 /* What the sources of one capture share. Only `root` is set while counters are being listed. */
@@ -47,6 +48,10 @@ typedef struct
   bool follows_target;   /* it measures the target if there is one, and otherwise the whole device */
   int64_t min_period_ns; /* reading more often would cost more and show nothing new */
   size_t state_size;
+  /* It is for hardware that most devices lack, so a glob leaves out what is refused with ENOENT. */
+  bool is_optional;
+  /* Nullable: what to do when all the counters that show work were zero throughout. */
+  const char *idle_fix;
 
   /* A source with no counters runs when this says so. */
   bool (*is_wanted) (const PlbContext *context);
@@ -88,13 +93,17 @@ struct PlbSource
   const PlbCounterInfo *counters;
   size_t n_counters;
   /* One for each counter, made before start; NULL for a counter that is not recorded. */
-  PlbSinkTrack *tracks[PLB_SOURCE_MAX_COUNTERS];
-  int64_t period_ns;                       /* the source may lengthen it */
-  int fds[PLB_SOURCE_N_FDS];               /* to watch; -1 for none */
-  bool explained[PLB_SOURCE_MAX_COUNTERS]; /* the source has warned of the counter's gaps itself */
+  PlbSinkTrack **tracks;
+  int64_t period_ns;         /* the source may lengthen it */
+  int fds[PLB_SOURCE_N_FDS]; /* to watch; -1 for none */
+  bool *explained;           /* for each counter: the source has warned of its gaps itself */
+  const char *product;       /* nullable: the GPU that it reads */
   /*< private >*/
-  PlbRefusal refusals[PLB_SOURCE_MAX_COUNTERS];
-  bool wanted[PLB_SOURCE_MAX_COUNTERS];
+  PlbRefusal *refusals;
+  bool *wanted;
+  PlbBuffer facts;
+  PlbSinkTrack **work_tracks;
+  size_t n_work_tracks;
   bool is_probed;
   int64_t due_ns;
 };
@@ -113,8 +122,9 @@ PlbSource *plb_source_start (const PlbSourceOps *ops, PlbContext *context);
 void plb_source_try (const PlbSourceOps *ops, PlbContext *context, PlbBuffer *out);
 /* Warns about names and globs that match no counter at all. Returns: false if none of them does */
 bool plb_sources_check_request (const PlbContext *context, PlbProblem *problem);
-/* After the last poll, warns about the counters that never had a value. */
-void plb_sources_warn_of_empty (PlbSource *const *sources, size_t n_sources);
+/* After the last poll, warns about the counters that never had a value, and the hardware that never worked.
+ */
+void plb_sources_review (PlbSource *const *sources, size_t n_sources);
 /* Appends an offer record for each counter. */
 void plb_source_write_offers (const PlbSource *self, PlbBuffer *out);
 
@@ -122,8 +132,11 @@ void plb_source_write_offers (const PlbSource *self, PlbBuffer *out);
 
 /* @counter cannot be given, because reading the static @path failed with @error. */
 void plb_source_refuse (PlbSource *self, int counter, int error, const char *path);
-/* The same for the static @obstacle. */
+/* The same for @obstacle, which is static or in the source's state. */
 void plb_source_refuse_for (PlbSource *self, int counter, const PlbObstacle *obstacle);
+/* Adds a line to what `counters --json` says of the driver. Together they should be all that it takes to
+ * support a device that nobody has seen. */
+void plb_source_add_fact (PlbSource *self, const char *format, ...) PLB_PRINTF (2);
 /* Opens and tries the static @path, and refuses all counters if that fails. Returns: a descriptor, or -1 */
 int plb_source_open (PlbSource *self, const char *path);
 /* Returns: whether probing should try @counter: it is wanted, or all counters are being listed */
@@ -132,5 +145,6 @@ bool plb_source_needs (const PlbSource *self, int counter);
 bool plb_source_records (const PlbSource *self, int counter);
 /* Returns: the definition of @counter's track, for a source to amend */
 PlbTrackRecord plb_source_describe (const PlbSource *self, int counter);
-/* Adds the track of one core, zone or the like, under the counter's own track if it has one. */
+/* Adds the track of one core, zone or the like, under the counter's own track if it has one. If the
+ * counter shows work, the track must not be retired. */
 PlbSinkTrack *plb_source_add_instance (PlbSource *self, int counter, int instance, const char *label);

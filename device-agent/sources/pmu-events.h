@@ -4,18 +4,19 @@
 #include "core/clusters.h"
 #include "core/source.h"
 
+#define PLB_MAX_PMU_EVENTS 256
 #define PLB_N_COMMON_EVENTS 8
 
 typedef struct
 {
-  PlbCounterInfo counters[PLB_SOURCE_MAX_COUNTERS];
+  PlbCounterInfo counters[PLB_MAX_PMU_EVENTS];
   size_t count;
   /*< private >*/
   struct PlbListedEvent
   {
     char id[PLB_PMU_NAME_SIZE + 16];
     char name[PLB_PMU_NAME_SIZE];
-  } listed[PLB_SOURCE_MAX_COUNTERS - PLB_N_COMMON_EVENTS];
+  } listed[PLB_MAX_PMU_EVENTS - PLB_N_COMMON_EVENTS];
 } PlbPmuEvents;
 
 void plb_pmu_events_list (PlbPmuEvents *self, const PlbPmus *pmus);

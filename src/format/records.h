@@ -229,6 +229,10 @@ typedef struct
   int64_t available;
   const char *reason;     /* begins "Denied" or "Not present", and gives the remedy */
   int64_t follows_target; /* it measures the target if there is one, and otherwise the whole device */
+  int64_t is_foreign;     /* it is for hardware or a driver that this device does not have */
+  /* These two come with a source's first counter. */
+  const char *product; /* the GPU that it reads: "Mali-G610" */
+  const char *facts;   /* lines: what the driver says of itself */
 } PlbOfferRecord;
 
 typedef struct
@@ -307,6 +311,7 @@ typedef struct
   /* As in a PlbMappingRecord. */
   const char *image;
   const char *build_id;
+  PlbStrings files; /* counters that a template declares, as format/declared.h has them */
 } PlbRequestRecord;
 
 typedef struct

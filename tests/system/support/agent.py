@@ -34,14 +34,18 @@ KINDS = {
     "note": (10, "key value"),
     "scaling": (14, "track counted_permille"),
     "failure": (32, "code message fix"),
-    "offer": (33, "name title description group unit kind needs_target available reason follows_target"),
+    "offer": (
+        33,
+        "name title description group unit kind needs_target available reason follows_target"
+        " is_foreign product facts",
+    ),
     "process": (34, "pid uid name command is_own"),
     "file": (35, "name is_folder is_executable"),
     "contents": (36, "error size age_ns process_age_ns boot_id"),
     "request": (
         48,
         "action stream counters rate_hz duration_ns target command environment folder pid package uid logcat"
-        " silence_ns sample_rate_hz call_stacks image build_id",
+        " silence_ns sample_rate_hz call_stacks image build_id files",
     ),
     "stop": (49, ""),
     "heartbeat": (50, ""),

@@ -276,7 +276,7 @@ test_counter_with_no_value_is_named (Fixture *self, gconstpointer unused)
   g_assert_true (fixture_start (self, &plb_cpu_source));
   fixture_poll (self);
 
-  plb_sources_warn_of_empty (&self->source, 1);
+  plb_sources_review (&self->source, 1);
 
   g_assert_cmpstr (fixture_warnings (self), ==,
                    "counter-empty: The capture ended before cpu.usage had any value.\n");
