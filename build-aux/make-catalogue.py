@@ -16,7 +16,7 @@ UNITS = ("", "%", "bytes", "Hz")
 MALI_HEADER_VALUES = 4
 MALI_BLOCK_VALUES = 128
 MAX_SERIES = 6
-MAX_TITLE = 34
+MAX_TITLE = 32
 FUNCTIONS = ("min", "max")
 NAME = re.compile(r"(?<![\w.])[A-Za-z_][\w.]*")
 
@@ -122,6 +122,8 @@ def check_keys(entry: Any, where: str, required: str, optional: str = "") -> Non
 
 
 def read_words(id: str, group: str, entry: Json) -> Words:
+    for key in ("title", "description"):
+        require(isinstance(entry[key], str), id, f'"{key}" must be text')
     words = Words(id, entry["title"], entry["description"], group, entry.get("unit", ""))
     require(re.fullmatch(r"[a-z]+\.[a-z0-9_]+", id), id, "is not a counter's id")
     require(0 < len(words.title) <= MAX_TITLE, id, f"a title has 1 to {MAX_TITLE} characters")

@@ -14,7 +14,7 @@ typedef struct
 {
   char letter; /* in lower case; 0 for none */
   const char *digits;
-  size_t n_digits;
+  size_t n_digits; /* with the x's of a series, as in 7xx */
 } Model;
 
 static const char *
@@ -25,7 +25,7 @@ skip_word (const char *text, const char *word)
   return text + strspn (text, SEPARATORS);
 }
 
-/* Returns: what follows the last brand in @name, or all of it. @out_vendor is -1 if there is no brand. */
+/* Returns: what follows the brand in @name, or all of it. @out_vendor is -1 if there is no brand. */
 static const char *
 skip_brand (const char *name, int *out_vendor)
 {
@@ -64,6 +64,8 @@ read_model (const char *name, PlbGpuVendor *out_vendor)
     model.letter = (char) (*text++ | 0x20);
   model.digits = text;
   model.n_digits = strspn (text, DIGITS);
+  if (model.n_digits == 1 && strncasecmp (text + 1, "xx", 2) == 0)
+    model.n_digits = 3;
   *out_vendor = (PlbGpuVendor) vendor;
   return model;
 }
@@ -75,7 +77,7 @@ is_product (const PlbGpuProduct *product, PlbGpuVendor vendor, Model model)
   Model its = read_model (product->name, &its_vendor);
 
   return its_vendor == vendor && its.letter == model.letter && its.n_digits == model.n_digits
-         && memcmp (its.digits, model.digits, model.n_digits) == 0;
+         && strncasecmp (its.digits, model.digits, model.n_digits) == 0;
 }
 
 static const PlbGpuFamily *
