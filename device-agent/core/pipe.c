@@ -4,6 +4,7 @@
 #include "core/courier.h"
 #include "core/queries.h"
 #include "core/recording.h"
+#include "core/switches.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -67,6 +68,7 @@ plb_pipe_serve (char *const *program)
 
   plb_put_words (&command, program);
   signal (SIGPIPE, SIG_IGN);
+  plb_switches_recover ("");
   plb_link_init (&link, STDIN_FILENO, STDOUT_FILENO);
 
   bool has_request = plb_link_await_request (&link);
