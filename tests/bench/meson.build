@@ -7,7 +7,9 @@ executable('bench-open', 'bench-open.c', dependencies: capture_dep)
 executable('bench-flame', 'bench-flame.c', dependencies: render_dep)
 executable('bench-frame', 'bench-frame.c', dependencies: render_dep)
 
-executable('bare-loop', 'bare-loop.c', override_options: ['b_sanitize=none', 'optimization=2'])
+foreach name : ['bare-loop', 'bare-mali']
+  executable(name, name + '.c', override_options: ['b_sanitize=none', 'optimization=2'])
+endforeach
 
 if adwaita_dep.found()
   executable('bench-tables', 'bench-tables.c', synthesis_sources, table_view_sources,

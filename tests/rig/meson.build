@@ -11,4 +11,5 @@ if host_machine.cpu_family() == 'x86_64'
     link_args: ['-nostdlib', '-Wl,--build-id,-e,game_frame,-Ttext-segment=0x40000'],
     override_options: unsanitized + ['optimization=1', 'debug=true'],
   )
+  subdir('gpu')
 endif
