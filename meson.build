@@ -48,6 +48,7 @@ adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', required: get_option
 cairo_dep = dependency('pangocairo', include_type: 'system')
 
 subdir('src/format')
+subdir('src/gpus')
 subdir('device-agent')
 subdir('data')
 foreach layer : ['capture', 'catalog', 'adb', 'device', 'symbols', 'analysis', 'exchange', 'render', 'record', 'cli']

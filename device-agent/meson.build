@@ -18,6 +18,7 @@ agent_sources = files(
   'core/images.c',
   'core/keeper.c',
   'core/lanes.c',
+  'core/ledger.c',
   'core/link.c',
   'core/meters.c',
   'core/midr.c',
@@ -44,6 +45,7 @@ agent_sources = files(
   'core/source.c',
   'core/spaces.c',
   'core/stacks.c',
+  'core/switches.c',
   'core/table.c',
   'core/tally.c',
   'core/tap-reader.c',
@@ -54,12 +56,20 @@ agent_sources = files(
   'core/tracefs.c',
   'core/trigger.c',
   'sources/activity.c',
+  'sources/adreno.c',
   'sources/battery.c',
   'sources/cpu.c',
   'sources/disk.c',
+  'sources/file.c',
   'sources/footprint.c',
   'sources/frequency.c',
+  'sources/gpu-counters.c',
   'sources/logcat.c',
+  'sources/mali/kbase.c',
+  'sources/mali/kinstr.c',
+  'sources/mali/mali.c',
+  'sources/mali/samples.c',
+  'sources/mali/vinstr.c',
   'sources/memory.c',
   'sources/network.c',
   'sources/output.c',
@@ -107,7 +117,7 @@ foreach arch, toolchain : agent_toolchains
   static_compilers += {arch: [static_cc, toolchain['triplet'], get_option('musl_root'), ' '.join(compiler)]}
   built_agents += arch
   agents += custom_target('plumbline-agent-' + arch,
-    input: [agent_main, agent_sources, format_sources],
+    input: [agent_main, agent_sources, format_sources, gpu_sources],
     output: 'plumbline-agent-' + arch,
     depfile: 'plumbline-agent-' + arch + '.d',
     command: [static_compilers[arch], '@OUTPUT@', '@DEPFILE@', agent_flags, '@INPUT@'],
@@ -125,7 +135,7 @@ if get_option('tests')
   agent_dep = declare_dependency(
     link_with: static_library('agent', agent_sources, include_directories: agent_includes),
     include_directories: agent_includes,
-    dependencies: format_dep,
+    dependencies: [format_dep, gpus_dep],
   )
   executable('plumbline-agent-checked', agent_main, dependencies: agent_dep)
 endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -93,6 +94,16 @@ plb_put_words (PlbBuffer *out, char *const *words)
 
       memcpy (plb_checked (plb_buffer_grow (out, size)), *words, size);
     }
+}
+
+int
+plb_ioctl (int fd, uint32_t request, void *argument)
+{
+  long result;
+
+  while ((result = syscall (SYS_ioctl, fd, (unsigned long) request, argument)) < 0 && errno == EINTR)
+    continue;
+  return (int) result;
 }
 
 void

@@ -48,6 +48,9 @@ void plb_append_name (char *list, size_t size, const char *name);
 /* Appends each of @words (nullable) with its NUL. */
 void plb_put_words (PlbBuffer *out, char *const *words);
 
+/* ioctl(), whose request has another type in each libc, tried again when interrupted. */
+int plb_ioctl (int fd, uint32_t request, void *argument);
+
 /* Closes *@fd unless it is negative, and sets it to -1. */
 void plb_close (int *fd);
 

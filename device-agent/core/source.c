@@ -112,6 +112,17 @@ plb_source_open (PlbSource *self, const char *path)
 }
 
 bool
+plb_source_may_be_asked (const PlbSource *self, const char *prefix)
+{
+  const PlbRequestRecord *request = self->context->request;
+
+  for (const char *at = NULL; request != NULL && (at = plb_strings_next (request->counters, at)) != NULL;)
+    if (strncmp (at, prefix, PLB_MIN (strcspn (at, "*?[\\"), strlen (prefix))) == 0)
+      return true;
+  return request == NULL;
+}
+
+bool
 plb_source_needs (const PlbSource *self, int counter)
 {
   return self->context->request == NULL || self->wanted[counter];
@@ -227,6 +238,7 @@ plb_source_write_offers (const PlbSource *self, PlbBuffer *out)
         .follows_target = self->ops->follows_target,
         .is_foreign = self->ops->is_optional && refusal.error == ENOENT,
         .product = i == 0 ? self->product : NULL,
+        .family = i == 0 ? self->family : NULL,
         .facts = i == 0 ? (const char *) self->facts.data : NULL,
       };
       plb_record_encode (out, &(PlbRecord){ .kind = PLB_RECORD_OFFER, .offer = offer });
@@ -356,6 +368,9 @@ plb_source_start (const PlbSourceOps *ops, PlbContext *context)
       plb_source_free (self);
       return NULL;
     }
+  if (self->family != NULL)
+    plb_sink_record (context->sink,
+                     &(PlbRecord){ .kind = PLB_RECORD_NOTE, .note = { PLB_NOTE_GPU, self->family } });
   context->reads_family |= ops->needs_target || context->request->logcat;
   if (ops->start != NULL)
     ops->start (self);

@@ -98,6 +98,7 @@ struct PlbSource
   int fds[PLB_SOURCE_N_FDS]; /* to watch; -1 for none */
   bool *explained;           /* for each counter: the source has warned of its gaps itself */
   const char *product;       /* nullable: the GPU that it reads */
+  const char *family;        /* nullable: its key in the catalogue */
   /*< private >*/
   PlbRefusal *refusals;
   bool *wanted;
@@ -139,6 +140,8 @@ void plb_source_refuse_for (PlbSource *self, int counter, const PlbObstacle *obs
 void plb_source_add_fact (PlbSource *self, const char *format, ...) PLB_PRINTF (2);
 /* Opens and tries the static @path, and refuses all counters if that fails. Returns: a descriptor, or -1 */
 int plb_source_open (PlbSource *self, const char *path);
+/* Returns: whether the request could select an id that begins with @prefix; if not, list() need not look */
+bool plb_source_may_be_asked (const PlbSource *self, const char *prefix);
 /* Returns: whether probing should try @counter: it is wanted, or all counters are being listed */
 bool plb_source_needs (const PlbSource *self, int counter);
 /* Returns: whether @counter is wanted and available */

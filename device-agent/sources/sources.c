@@ -1,8 +1,23 @@
 #include "sources/sources.h"
 
 const PlbSourceOps *const plb_sources[] = {
-  &plb_activity_source, &plb_footprint_source, &plb_thread_source, &plb_sampling_source,
-  &plb_cpu_source,      &plb_frequency_source, &plb_sched_source,  &plb_pmu_source,
-  &plb_memory_source,   &plb_network_source,   &plb_disk_source,   &plb_thermal_source,
-  &plb_battery_source,  &plb_output_source,    &plb_logcat_source, NULL,
+  &plb_activity_source,
+  &plb_footprint_source,
+  &plb_thread_source,
+  &plb_sampling_source,
+  &plb_cpu_source,
+  &plb_frequency_source,
+  &plb_sched_source,
+  &plb_pmu_source,
+  &plb_memory_source,
+  &plb_network_source,
+  &plb_disk_source,
+  &plb_thermal_source,
+  &plb_battery_source,
+  &plb_mali_source,
+  &plb_adreno_source,
+  &plb_file_source,
+  &plb_output_source,
+  &plb_logcat_source,
+  NULL,
 };

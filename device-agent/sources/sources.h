@@ -16,5 +16,8 @@ extern const PlbSourceOps plb_network_source;
 extern const PlbSourceOps plb_disk_source;
 extern const PlbSourceOps plb_thermal_source;
 extern const PlbSourceOps plb_battery_source;
+extern const PlbSourceOps plb_mali_source;
+extern const PlbSourceOps plb_adreno_source;
+extern const PlbSourceOps plb_file_source;
 extern const PlbSourceOps plb_output_source;
 extern const PlbSourceOps plb_logcat_source;

@@ -6,6 +6,7 @@ format_sources = files(
   'counters.c',
   'crc32c.c',
   'events.c',
+  'file-counter.c',
   'intern.c',
   'records.c',
   'zip.c',

@@ -53,7 +53,7 @@ static const Field schemas[][MAX_FIELDS] = {
   [PLB_RECORD_FAILURE] = { F (warning.code), F (warning.message), F (warning.fix) },
   [PLB_RECORD_OFFER] = { F (offer.name), F (offer.title), F (offer.description), F (offer.group),
                          F (offer.unit), F (offer.kind), F (offer.needs_target), F (offer.available),
-                         F (offer.reason), F (offer.follows_target), F (offer.is_foreign), F (offer.product), F (offer.facts) },
+                         F (offer.reason), F (offer.follows_target), F (offer.is_foreign), F (offer.product), F (offer.family), F (offer.facts) },
   [PLB_RECORD_PROCESS] = { F (process.pid), F (process.uid), F (process.name), F (process.command),
                            F (process.is_own) },
   [PLB_RECORD_FILE] = { F (file.name), F (file.is_folder), F (file.is_executable) },
@@ -64,7 +64,7 @@ static const Field schemas[][MAX_FIELDS] = {
                            F (request.environment), F (request.folder), F (request.pid), F (request.package),
                            F (request.uid), F (request.logcat), F (request.silence_ns),
                            F (request.sample_rate_hz), F (request.call_stacks), F (request.image),
-                           F (request.build_id), F (request.files) },
+                           F (request.build_id) },
   [PLB_RECORD_HEARTBEAT] = { { FIELD_NONE } },
 };
 /* clang-format on */

@@ -172,6 +172,9 @@ typedef struct
   int64_t by_agent; /* the capture stopped first, and the agent ended the program */
 } PlbExitRecord;
 
+/* The family of the GPU whose counters were recorded, by its key in the catalogue. The agent writes it. */
+#define PLB_NOTE_GPU "device.gpu"
+
 /* For one key the last note wins. */
 typedef struct
 {
@@ -230,8 +233,9 @@ typedef struct
   const char *reason;     /* begins "Denied" or "Not present", and gives the remedy */
   int64_t follows_target; /* it measures the target if there is one, and otherwise the whole device */
   int64_t is_foreign;     /* it is for hardware or a driver that this device does not have */
-  /* These two come with a source's first counter. */
+  /* These come with a source's first counter. */
   const char *product; /* the GPU that it reads: "Mali-G610" */
+  const char *family;  /* its key in the catalogue, if it is there */
   const char *facts;   /* lines: what the driver says of itself */
 } PlbOfferRecord;
 
@@ -311,7 +315,6 @@ typedef struct
   /* As in a PlbMappingRecord. */
   const char *image;
   const char *build_id;
-  PlbStrings files; /* counters that a template declares, as format/declared.h has them */
 } PlbRequestRecord;
 
 typedef struct

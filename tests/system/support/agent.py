@@ -37,7 +37,7 @@ KINDS = {
     "offer": (
         33,
         "name title description group unit kind needs_target available reason follows_target"
-        " is_foreign product facts",
+        " is_foreign product family facts",
     ),
     "process": (34, "pid uid name command is_own"),
     "file": (35, "name is_folder is_executable"),
@@ -45,7 +45,7 @@ KINDS = {
     "request": (
         48,
         "action stream counters rate_hz duration_ns target command environment folder pid package uid logcat"
-        " silence_ns sample_rate_hz call_stacks image build_id files",
+        " silence_ns sample_rate_hz call_stacks image build_id",
     ),
     "stop": (49, ""),
     "heartbeat": (50, ""),

@@ -1,0 +1,42 @@
+/* The state of plb_plan_choose(), which plan.c shares with plan-derived.c and plan-gpu.c. */
+#pragma once
+
+#include "catalog/template.h"
+#include "device/queries.h"
+#include "record/plan.h"
+
+typedef struct
+{
+  PlbPlan *plan;
+  GPtrArray *offers;
+  PlbSink *sink;
+  gboolean has_target;
+  GHashTable *chosen;         /* ids */
+  GPtrArray *missing_metrics; /* PlbCounterOffer */
+  gboolean any_available;
+  const char *first_obstacle;
+  char *derived_obstacle;
+} PlbChoice;
+
+/* Has @offer recorded, and charted unless it @is_input to something else. */
+void plb_choice_add (PlbChoice *self, const PlbCounterOffer *offer, gboolean is_input);
+/* Gives @id its place, unless it has one. Returns: whether it had none */
+gboolean plb_choice_place (PlbChoice *self, const char *id, gboolean is_input);
+/* Returns: (nullable): the counter that has the track @id. A file's is made on demand. */
+const PlbCounterOffer *plb_choice_find (const PlbChoice *self, const char *id);
+/* Returns: (transfer full): what to do about a pattern that matches nothing */
+char *plb_choice_suggest (const PlbChoice *self, const char *pattern);
+
+/* plan-derived.c */
+
+/* Leaves out the derived counters that have a recorded one's id. */
+void plb_choice_drop_namesakes (PlbChoice *self);
+/* Adds the derived counters' inputs, and stores the definitions that have them all. */
+gboolean plb_choice_add_derived (PlbChoice *self, GError **error);
+
+/* plan-gpu.c */
+
+/* Warns if @template is for another GPU than the device's. */
+void plb_choice_check_gpu (PlbChoice *self, const PlbTemplate *template);
+/* Warns of the missing metrics, and adds what there is in the place of Adreno counters that are denied. */
+void plb_choice_settle_gpu (PlbChoice *self);

@@ -1,0 +1,239 @@
+#include "config.h"
+
+#include "record/gpu-offers.h"
+
+#include <glib/gi18n.h>
+
+#include "catalog/metrics.h"
+#include "catalog/program.h"
+
+static const char *const prefixes[]
+    = { [PLB_GPU_MALI] = PLB_MALI_PREFIX, [PLB_GPU_ADRENO] = PLB_ADRENO_PREFIX };
+
+const PlbCounterOffer *
+plb_offers_find_gpu (const GPtrArray *offers)
+{
+  for (guint i = 0; i < offers->len; i++)
+    if (((const PlbCounterOffer *) offers->pdata[i])->product != NULL)
+      return offers->pdata[i];
+  return NULL;
+}
+
+const PlbGpuFamily *
+plb_offers_get_family (const GPtrArray *offers)
+{
+  const PlbCounterOffer *gpu = offers != NULL ? plb_offers_find_gpu (offers) : NULL;
+
+  return gpu != NULL ? gpu->family : NULL;
+}
+
+const PlbCounterOffer *
+plb_offers_find_kin (const GPtrArray *offers, const char *id)
+{
+  for (gsize vendor = 0; vendor < G_N_ELEMENTS (prefixes); vendor++)
+    for (guint i = 0; i < offers->len && g_str_has_prefix (id, prefixes[vendor]); i++)
+      {
+        const PlbCounterOffer *offer = offers->pdata[i];
+
+        if (offer->metric == NULL && g_str_has_prefix (offer->id, prefixes[vendor]))
+          return offer;
+      }
+  return NULL;
+}
+
+char *
+plb_offers_explain_mismatch (const GPtrArray *offers, const PlbGpuFamily *family, char **out_fix)
+{
+  const PlbCounterOffer *gpu = plb_offers_find_gpu (offers);
+
+  /* A driver that will not talk may be the right one. */
+  if (gpu != NULL
+      && (gpu->family == family
+          || (gpu->family == NULL && plb_offer_is_denied (gpu)
+              && g_str_has_prefix (gpu->id, prefixes[family->vendor]))))
+    return NULL;
+
+  *out_fix
+      = gpu != NULL && gpu->family != NULL
+            ? g_strdup_printf (_ ("Use its own template, %s, or the portable one, gpu."), gpu->family->key)
+            : g_strdup (_ ("Use the portable template, gpu."));
+  if (gpu != NULL)
+    return g_strdup_printf (_ ("The template “%s” is for another GPU: this device has %s."), family->title,
+                            gpu->product);
+  return g_strdup_printf (
+      _ ("The template “%s” is for another GPU: this device has no Mali or Adreno under its maker's driver."),
+      family->title);
+}
+
+static char *
+dup_translated (const char *text)
+{
+  return g_strdup (*text != '\0' ? _ (text) : "");
+}
+
+static PlbCounterOffer *
+new_offer (const PlbGpuMeaning *meaning)
+{
+  PlbCounterOffer offer = {
+    .id = g_strdup (meaning->id),
+    .title = dup_translated (meaning->title),
+    .description = dup_translated (meaning->description),
+    .group = dup_translated (meaning->group),
+    .unit = g_strdup (meaning->unit),
+    .accumulates = meaning->name != NULL,
+    .available = TRUE,
+    .reason = g_strdup (""),
+  };
+
+  return g_memdup2 (&offer, sizeof offer);
+}
+
+static PlbCounterOffer *
+new_metric_offer (const PlbGpuMetric *metric)
+{
+  PlbCounterOffer *offer = new_offer (
+      &(PlbGpuMeaning){ metric->id, NULL, metric->title, metric->description, metric->group, metric->unit });
+
+  offer->metric = metric;
+  return offer;
+}
+
+/* @by_id has its inputs. */
+static void
+describe (PlbCounterOffer *offer, GHashTable *by_id)
+{
+  g_autoptr (PlbDefinition) definition = plb_metric_to_definition (offer->metric);
+  g_autoptr (PlbProgram) program = plb_program_new (definition, NULL, NULL, NULL);
+  const char *const *ids = plb_program_get_inputs (program);
+  g_autofree PlbQuantity *inputs = g_new (PlbQuantity, g_strv_length ((GStrv) ids));
+
+  for (gsize i = 0; ids[i] != NULL; i++)
+    {
+      const PlbCounterOffer *input = g_hash_table_lookup (by_id, ids[i]);
+
+      inputs[i]
+          = input != NULL ? (PlbQuantity){ input->accumulates, input->unit } : (PlbQuantity){ FALSE, "" };
+    }
+  offer->accumulates = plb_program_describe (program, inputs).accumulates;
+}
+
+/* Returns: (nullable): an input that is offered but unavailable, if the device knows all of them */
+static const PlbCounterOffer *
+find_blocker (const PlbGpuMetric *metric, GHashTable *by_id)
+{
+  g_auto (GStrv) ids = plb_expression_list_ids (metric->expression);
+  const PlbCounterOffer *blocker = NULL;
+
+  for (GStrv id = ids; *id != NULL; id++)
+    {
+      const PlbCounterOffer *input = g_hash_table_lookup (by_id, *id);
+
+      if (input == NULL)
+        return NULL;
+      if (!input->available && (blocker == NULL || !plb_offer_is_denied (input)))
+        blocker = input;
+    }
+  return blocker;
+}
+
+/* Of the ways to a portable metric, only one that is denied is worth naming. */
+static void
+refuse (PlbCounterOffer *offer, GHashTable *by_id, gboolean is_portable)
+{
+  const PlbCounterOffer *blocker = NULL;
+
+  for (const PlbGpuMetric *way = offer->metric; blocker == NULL && g_strcmp0 (way->id, offer->id) == 0; way++)
+    {
+      blocker = find_blocker (way, by_id);
+      if (is_portable && blocker != NULL && !plb_offer_is_denied (blocker))
+        blocker = NULL;
+    }
+
+  g_free (offer->reason);
+  offer->available = FALSE;
+  offer->is_foreign = blocker == NULL || blocker->is_foreign;
+  offer->reason
+      = g_strdup (blocker != NULL ? blocker->reason
+                                  : _ ("Not present: no driver on this device reports it. If a file "
+                                       "in /sys or /proc has it, declare that in a template."));
+}
+
+static void
+add_metrics (GPtrArray *added, const PlbGpuMetric *metric, const GPtrArray *chosen, GHashTable *by_id)
+{
+  gboolean is_portable = metric == plb_portable_metrics;
+
+  for (; metric->id != NULL; metric++)
+    {
+      const PlbGpuMetric *way = NULL;
+
+      if (g_hash_table_contains (by_id, metric->id))
+        continue;
+      for (guint i = 0; i < chosen->len && way == NULL; i++)
+        if (g_str_equal (((const PlbGpuMetric *) chosen->pdata[i])->id, metric->id))
+          way = chosen->pdata[i];
+
+      PlbCounterOffer *offer = new_metric_offer (way != NULL ? way : metric);
+      describe (offer, by_id);
+      if (way == NULL)
+        refuse (offer, by_id, is_portable);
+      g_hash_table_insert (by_id, offer->id, offer);
+      g_ptr_array_add (added, offer);
+    }
+}
+
+static void
+insert_all (GPtrArray *offers, guint index, const GPtrArray *added)
+{
+  for (guint i = 0; i < added->len; i++)
+    g_ptr_array_insert (offers, (int) (index + i), added->pdata[i]);
+}
+
+static void
+add_all_metrics (GPtrArray *offers, const PlbGpuFamily *family, gboolean with_portable)
+{
+  g_autoptr (GHashTable) by_id = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) available = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) own = g_ptr_array_new ();
+  g_autoptr (GPtrArray) portable = g_ptr_array_new ();
+  guint first_hardware = 0;
+
+  for (guint i = 0; i < offers->len; i++)
+    {
+      PlbCounterOffer *offer = offers->pdata[i];
+
+      g_hash_table_insert (by_id, offer->id, offer);
+      if (offer->available)
+        g_hash_table_add (available, offer->id);
+    }
+
+  g_autoptr (GPtrArray) chosen = plb_metrics_choose (family, available);
+  if (family != NULL)
+    add_metrics (own, plb_gpu_family_get_template (family)->metrics, chosen, by_id);
+  if (with_portable)
+    add_metrics (portable, plb_portable_metrics, chosen, by_id);
+
+  /* People look for these before the counters that they are made of. */
+  g_ptr_array_find (offers, plb_offers_find_kin (offers, PLB_MALI_PREFIX), &first_hardware);
+  insert_all (offers, first_hardware, own);
+  insert_all (offers, first_hardware, portable);
+}
+
+void
+plb_offers_add_metrics (GPtrArray *offers)
+{
+  add_all_metrics (offers, plb_offers_get_family (offers), TRUE);
+}
+
+GPtrArray *
+plb_offers_of_family (const PlbGpuFamily *family)
+{
+  GPtrArray *offers = g_ptr_array_new_with_free_func ((GDestroyNotify) plb_counter_offer_free);
+
+  for (gsize i = 0; i < family->n_counters; i++)
+    g_ptr_array_add (offers, new_offer (&plb_gpu_meanings[family->counters[i].meaning]));
+  for (gsize i = 0; i < family->n_facts; i++)
+    g_ptr_array_add (offers, new_offer (&plb_gpu_meanings[family->facts[i]]));
+  add_all_metrics (offers, family, FALSE);
+  return offers;
+}
