@@ -23,3 +23,5 @@ N_ ("Power and Heat");
 N_ ("Battery drain and temperatures beside the load and clocks, to spot throttling.");
 N_ ("Android System Trace");
 N_ ("Frames, the app's markers and every thread's scheduling, with the GPU's work and power.");
+N_ ("GPU and NPU");
+N_ ("Usage, clock, bandwidth and memory from whatever GPU and NPU the device has, to compare devices.");

@@ -4,6 +4,7 @@
     <file>cpu.json</file>
     <file>default.json</file>
     <file>everything.json</file>
+    <file>gpu.json</file>
     <file>io.json</file>
     <file>memory.json</file>
     <file>power.json</file>

@@ -7,6 +7,7 @@
 #include "capture/computed.h"
 #include "capture/edits.h"
 #include "catalog/json.h"
+#include "catalog/metrics.h"
 #include "catalog/program.h"
 #include "catalog/words.h"
 
@@ -141,6 +142,12 @@ get_title (const PlbDefinition *definition)
 }
 
 static const char *
+get_group (const PlbDefinition *definition)
+{
+  return definition->group != NULL ? definition->group : _ ("Derived");
+}
+
+static const char *
 get_description (const PlbDefinition *definition)
 {
   return definition->description != NULL ? definition->description : definition->expression;
@@ -179,7 +186,8 @@ add_track (PlbCapture *capture, const Scope *scope, const PlbDefinition *definit
     .label = cluster != NULL ? cluster->label : NULL,
     .title = get_title (definition),
     .description = get_description (definition),
-    .group = _ ("Derived"),
+    .group = get_group (definition),
+    .chart = cluster == NULL ? definition->chart : NULL,
     .unit = result.unit,
     .expression = definition->expression,
   };
@@ -242,6 +250,8 @@ is_stale (gpointer key, gpointer program, gpointer scope)
 
   return wanted == NULL || !plb_program_equal (wanted, program)
          || !g_str_equal (track->expression, definition->expression)
+         || !g_str_equal (track->group, get_group (definition))
+         || (track->parent == NULL && g_strcmp0 (track->chart, definition->chart) != 0)
          || !g_str_equal (track->title, get_title (definition))
          || !g_str_equal (track->description, get_description (definition));
 }
@@ -333,11 +343,10 @@ check_unused (const GPtrArray *definitions, const char *id, GError **error)
   for (guint i = 0; i < definitions->len; i++)
     {
       const PlbDefinition *user = definitions->pdata[i];
-      g_autoptr (GArray) terms = plb_expression_parse (user->expression, NULL, NULL);
+      g_auto (GStrv) inputs = plb_expression_list_ids (user->expression);
 
-      for (guint j = 0; terms != NULL && !g_str_equal (user->id, id) && j < terms->len; j++)
-        if (g_strcmp0 (g_array_index (terms, PlbTerm, j).id, id) == 0)
-          return INVALID (error, _ ("“%s” uses “%s”. Change or remove that first."), user->id, id);
+      if (!g_str_equal (user->id, id) && g_strv_contains ((const char *const *) inputs, id))
+        return INVALID (error, _ ("“%s” uses “%s”. Change or remove that first."), user->id, id);
     }
   return TRUE;
 }
@@ -468,6 +477,32 @@ add_missing_inputs (const Scope *self, const PlbDefinition *definition, GPtrArra
       add_once (lacking, plb_program_get_inputs (program)[i]);
 }
 
+/* Adds to @wanted the catalogue's metrics that @template names or uses, and that the capture has the inputs
+ * for. One that the capture has defined already stays as it is. */
+static void
+add_metrics (const Scope *self, PlbCapture *capture, const PlbTemplate *template, GPtrArray *wanted)
+{
+  const char *gpu = plb_capture_get_note (capture, PLB_NOTE_GPU);
+  g_autoptr (GHashTable) ids = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < self->tracks->len; i++)
+    g_hash_table_add (ids, (char *) ((const PlbTrack *) self->tracks->pdata[i])->id);
+  for (guint i = 0; i < self->stored->len; i++)
+    g_hash_table_add (ids, ((PlbDefinition *) self->stored->pdata[i])->id);
+
+  g_autoptr (GPtrArray) metrics
+      = plb_metrics_choose (gpu != NULL ? plb_gpu_find_by_name (gpu) : template->gpu, ids);
+  for (guint i = 0; i < metrics->len; i++)
+    {
+      const PlbGpuMetric *metric = metrics->pdata[i];
+
+      for (GStrv pattern = template->counters; pattern != NULL && *pattern != NULL; pattern++)
+        if (plb_offer_matches (*pattern, metric->id) && plb_definitions_find (wanted, metric->id) == NULL)
+          g_ptr_array_add (wanted, plb_metric_to_definition (metric));
+    }
+  plb_metrics_add_used (wanted, metrics);
+}
+
 GStrv
 plb_derived_apply_template (PlbCapture *capture, const PlbTemplate *template, guint *out_n_derived)
 {
@@ -482,6 +517,7 @@ plb_derived_apply_template (PlbCapture *capture, const PlbTemplate *template, gu
   for (guint i = 0; template->derived != NULL && i < template->derived->len; i++)
     if (!g_hash_table_contains (scope.by_counter, ((PlbDefinition *) template->derived->pdata[i])->id))
       plb_definitions_put (wanted, template->derived->pdata[i]);
+  add_metrics (&scope, capture, template, wanted);
   plb_definitions_put_all (scope.stored, wanted);
 
   for (GStrv pattern = template->counters; pattern != NULL && *pattern != NULL; pattern++)

@@ -1,4 +1,10 @@
+#include "config.h"
+
 #include "app/menus.h"
+
+#include <glib/gi18n.h>
+
+#include "catalog/template.h"
 
 #define MAX_TEXT_CHARS 48
 
@@ -42,6 +48,26 @@ plb_menu_add_text (GMenu *menu, const char *text, const char *action, const char
   g_string_replace (label, "_", "__", 0);
   g_string_replace (label, "\n", " ", 0);
   plb_menu_add_for (menu, label->str, action, g_variant_new_string (target));
+}
+
+void
+plb_menu_add_templates (GMenu *menu, const char *action, const PlbGpuFamily *detected)
+{
+  g_autoptr (GPtrArray) templates = plb_templates_list (NULL);
+  g_autoptr (GMenu) others = g_menu_new ();
+
+  plb_templates_put_first (templates, detected);
+  for (guint i = 0; i < templates->len; i++)
+    {
+      const PlbTemplate *template = templates->pdata[i];
+      g_autofree char *label = plb_template_dup_label (template, detected);
+
+      if (g_utf8_validate (template->name, -1, NULL))
+        plb_menu_add_text (template->gpu != NULL && template->gpu != detected ? others : menu, label, action,
+                           template->name);
+    }
+  g_menu_append_submenu (menu, detected != NULL ? _ ("Other _GPUs") : _ ("Mali and Adreno _GPUs"),
+                         G_MENU_MODEL (others));
 }
 
 GtkWidget *

@@ -30,6 +30,7 @@ typedef enum
 #define PLB_NOTE_TARGET_NAME "target.name" /* the package, the program's name, or the process's */
 #define PLB_NOTE_TARGET_ACTIVITY "target.activity"
 #define PLB_NOTE_COUNTERS "counters" /* the ids asked for, in the templates' order, joined by commas */
+#define PLB_NOTE_INPUTS "inputs"     /* the ids recorded only for derived counters' sake, likewise */
 #define PLB_NOTE_DATE "date"         /* ISO 8601, by the host's clock */
 #define PLB_NOTE_END_DATE "date.end"
 #define PLB_NOTE_HOST "host"       /* tells the recording computer from others */
@@ -56,6 +57,7 @@ struct PlbTrack
   const char *unit;
   gint64 period_ns;
   const char *expression; /* of a derived counter; else NULL */
+  const char *chart;      /* nullable: the title of a chart that a derived counter shares with others */
 };
 
 typedef struct

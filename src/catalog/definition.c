@@ -25,8 +25,13 @@ PlbDefinition *
 plb_definition_copy (const PlbDefinition *self)
 {
   PlbDefinition copy = {
-    g_strdup (self->id),           g_strdup (self->expression),          dup_unless_empty (self->title),
-    dup_unless_empty (self->unit), dup_unless_empty (self->description),
+    g_strdup (self->id),
+    g_strdup (self->expression),
+    dup_unless_empty (self->title),
+    dup_unless_empty (self->unit),
+    dup_unless_empty (self->description),
+    dup_unless_empty (self->group),
+    dup_unless_empty (self->chart),
   };
 
   return g_memdup2 (&copy, sizeof copy);
@@ -40,6 +45,8 @@ plb_definition_free (PlbDefinition *self)
   g_free (self->title);
   g_free (self->unit);
   g_free (self->description);
+  g_free (self->group);
+  g_free (self->chart);
   g_free (self);
 }
 
@@ -154,32 +161,46 @@ plb_definitions_put_all (GPtrArray *list, const GPtrArray *others)
     plb_definitions_put (list, others->pdata[i]);
 }
 
-static gboolean
-read_one (GPtrArray *list, JsonObject *object, gboolean is_strict, GError **error)
+gboolean
+plb_definitions_add (GPtrArray *list, const PlbDefinition *definition, GError **error)
 {
-  static const char *const keys[] = { "id", "expression", "title", "unit", "description", NULL };
-  g_autoptr (PlbDefinition) self = g_new0 (PlbDefinition, 1);
+  if (plb_definitions_find (list, definition->id) != NULL)
+    return INVALID (error, _ ("“%s” is defined twice. Rename or remove one."), definition->id);
+  plb_definitions_put (list, definition);
+  return TRUE;
+}
 
-  if ((is_strict && !plb_json_check_keys (object, keys, error))
-      || !plb_json_get_string (object, "id", &self->id, error)
-      || !plb_json_get_string (object, "expression", &self->expression, error)
+gboolean
+plb_definition_read_labels (PlbDefinition *self, JsonObject *object, GError **error)
+{
+  if (!plb_json_get_string (object, "id", &self->id, error)
       || !plb_json_get_string (object, "title", &self->title, error)
       || !plb_json_get_string (object, "unit", &self->unit, error)
-      || !plb_json_get_string (object, "description", &self->description, error))
+      || !plb_json_get_string (object, "description", &self->description, error)
+      || !plb_json_get_string (object, "group", &self->group, error)
+      || !plb_json_get_string (object, "chart", &self->chart, error))
     return FALSE;
   if (self->id != NULL)
     g_strstrip (self->id);
   if (self->unit != NULL)
     g_strstrip (self->unit);
+  return plb_definition_check (self, error);
+}
 
-  if (!plb_definition_check (self, error))
+static gboolean
+read_one (GPtrArray *list, JsonObject *object, gboolean is_strict, GError **error)
+{
+  static const char *const keys[]
+      = { "id", "expression", "title", "unit", "description", "group", "chart", NULL };
+  g_autoptr (PlbDefinition) self = g_new0 (PlbDefinition, 1);
+
+  if ((is_strict && !plb_json_check_keys (object, keys, error))
+      || !plb_json_get_string (object, "expression", &self->expression, error)
+      || !plb_definition_read_labels (self, object, error))
     return FALSE;
   if (self->expression == NULL)
     return INVALID (error, _ ("“%s” needs an \"expression\". Add one."), self->id);
-  if (plb_definitions_find (list, self->id) != NULL)
-    return INVALID (error, _ ("“%s” is defined twice. Rename or remove one."), self->id);
-  plb_definitions_put (list, self);
-  return TRUE;
+  return plb_definitions_add (list, self, error);
 }
 
 static gboolean
@@ -232,6 +253,8 @@ plb_definitions_write (const GPtrArray *list, JsonBuilder *builder)
       plb_json_add_string (builder, "title", definition->title);
       plb_json_add_string (builder, "unit", definition->unit);
       plb_json_add_string (builder, "description", definition->description);
+      plb_json_add_string (builder, "group", definition->group);
+      plb_json_add_string (builder, "chart", definition->chart);
       json_builder_end_object (builder);
     }
   json_builder_end_array (builder);

@@ -14,6 +14,8 @@ typedef struct
   char *title;
   char *unit;
   char *description;
+  char *group; /* of the timeline; without one, that of all derived counters */
+  char *chart; /* the title of a chart to share with others of its group and unit */
 } PlbDefinition;
 
 PlbDefinition *plb_definition_copy (const PlbDefinition *self);
@@ -21,6 +23,8 @@ void plb_definition_free (PlbDefinition *self);
 
 /* Checks all but the expression. */
 gboolean plb_definition_check (const PlbDefinition *self, GError **error);
+/* Reads all but the expression from @object, and checks that. */
+gboolean plb_definition_read_labels (PlbDefinition *self, JsonObject *object, GError **error);
 /* Puts the counter's id and expression in front of @error's message. Returns: FALSE */
 gboolean plb_definition_blame (const PlbDefinition *self, GError **error);
 
@@ -36,6 +40,8 @@ const PlbDefinition *plb_definitions_find (const GPtrArray *list, const char *id
 void plb_definitions_put (GPtrArray *list, const PlbDefinition *definition);
 /* The same for each of @others (nullable). */
 void plb_definitions_put_all (GPtrArray *list, const GPtrArray *others);
+/* Adds a copy, unless its id is taken. */
+gboolean plb_definitions_add (GPtrArray *list, const PlbDefinition *definition, GError **error);
 
 /* Adds those in @object's member "derived", if it has one, to @list. It checks their form, not their meaning.
  */

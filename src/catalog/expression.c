@@ -322,3 +322,15 @@ plb_expression_parse (const char *text, PlbSpot *out_spot, GError **error)
     return NULL;
   return g_steal_pointer (&terms);
 }
+
+GStrv
+plb_expression_list_ids (const char *text)
+{
+  g_autoptr (GArray) terms = plb_expression_parse (text, NULL, NULL);
+  g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
+
+  for (guint i = 0; terms != NULL && i < terms->len; i++)
+    if (g_array_index (terms, PlbTerm, i).op == PLB_OP_COUNTER)
+      g_strv_builder_add (ids, g_array_index (terms, PlbTerm, i).id);
+  return g_strv_builder_end (ids);
+}

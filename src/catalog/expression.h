@@ -41,6 +41,9 @@ typedef struct
  * terms in postfix order */
 GArray *plb_expression_parse (const char *text, PlbSpot *out_spot, GError **error);
 
+/* Returns: (transfer full): the counters that @text names; none if it is faulty */
+GStrv plb_expression_list_ids (const char *text);
+
 /* Sets an error whose message begins with @spot's position, and @out_spot (optional). Returns: FALSE */
 gboolean plb_expression_fail (PlbSpot spot, PlbSpot *out_spot, GError **error, const char *format, ...)
     G_GNUC_PRINTF (4, 5);

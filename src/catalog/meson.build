@@ -1,4 +1,4 @@
-catalog_deps = [format_dep, gio_dep, json_dep, math_dep]
+catalog_deps = [format_dep, gpus_dep, gio_dep, json_dep, math_dep]
 
 catalog_dep = declare_dependency(
   link_with: static_library('catalog',
@@ -6,7 +6,9 @@ catalog_dep = declare_dependency(
     'decimal.c',
     'definition.c',
     'expression.c',
+    'files.c',
     'json.c',
+    'metrics.c',
     'program.c',
     'quantity.c',
     'sampling.c',

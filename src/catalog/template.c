@@ -8,16 +8,19 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
+#include "catalog/files.h"
 #include "catalog/json.h"
+#include "catalog/metrics.h"
 #include "catalog/program.h"
 #include "catalog/words.h"
 #include "data/templates-resources.h"
+#include "format/file-counter.h"
 
 #define RESOURCE_FOLDER "/org/plumbline/Plumbline/templates/"
 #define SUFFIX ".json"
 
-static const char *const known_keys[]
-    = { "title", "description", "counters", "derived", "rate_hz", "sample_rate_hz", "call_stacks", NULL };
+static const char *const known_keys[] = { "title",   "description",    "counters",    "derived", "files",
+                                          "rate_hz", "sample_rate_hz", "call_stacks", NULL };
 
 void
 plb_template_free (PlbTemplate *self)
@@ -78,7 +81,8 @@ parse (const char *file_name, const char *text, gsize size, GError **error)
       || !plb_json_get_strings (object, "counters", &self->counters, error)
       || !plb_json_get_integer (object, "rate_hz", PLB_MIN_RATE_HZ, PLB_MAX_RATE_HZ, &rate_hz, error)
       || !plb_sampling_read (&self->sampling, object, error)
-      || !plb_definitions_read (self->derived, object, error) || !plb_programs_check (self->derived, error))
+      || !plb_definitions_read (self->derived, object, error)
+      || !plb_files_read (self->derived, object, error) || !plb_programs_check (self->derived, error))
     return NULL;
 
   for (GStrv counter = self->counters; *counter != NULL; counter++)
@@ -125,6 +129,25 @@ load_built_in (const char *file_name)
 }
 
 static PlbTemplate *
+load_gpu (const PlbGpuFamily *family)
+{
+  const PlbGpuTemplate *source = plb_gpu_family_get_template (family);
+  g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
+  PlbTemplate *self = g_new0 (PlbTemplate, 1);
+
+  /* First whether the GPU or the CPU is the busy one, and then why. */
+  g_strv_builder_add_many (ids, "gpu.usage", "gpu.frequency", "process.cpu_time", "cpu.usage", NULL);
+  g_strv_builder_addv (ids, (const char **) source->counters);
+  self->name = g_strdup (family->key);
+  self->title = g_strdup (family->title);
+  self->description = g_strdup (_ (source->description));
+  self->counters = g_strv_builder_end (ids);
+  self->derived = plb_definitions_new ();
+  self->gpu = family;
+  return self;
+}
+
+static PlbTemplate *
 load_file (const char *path, GError **error)
 {
   /* One byte over the limit is enough to refuse a file of any size. */
@@ -165,6 +188,8 @@ compare_templates (gconstpointer a, gconstpointer b)
   int order
       = g_str_equal (second->name, PLB_DEFAULT_TEMPLATE) - g_str_equal (first->name, PLB_DEFAULT_TEMPLATE);
 
+  if (order == 0 && first->gpu != second->gpu)
+    return first->gpu == NULL || (second->gpu != NULL && first->gpu < second->gpu) ? -1 : 1;
   return order != 0 ? order : strcmp (first->name, second->name);
 }
 
@@ -179,6 +204,8 @@ plb_templates_list (GPtrArray *problems)
 
   for (GStrv name = built_in; *name != NULL; name++)
     put (templates, load_built_in (*name));
+  for (gsize i = 0; i < plb_gpu_n_families; i++)
+    put (templates, load_gpu (&plb_gpu_families[i]));
 
   for (const char *name; files != NULL && (name = g_dir_read_name (files)) != NULL;)
     if (name[0] != '.' && g_str_has_suffix (name, SUFFIX))
@@ -195,6 +222,28 @@ plb_templates_list (GPtrArray *problems)
 
   g_ptr_array_sort (templates, compare_templates);
   return templates;
+}
+
+gboolean
+plb_template_is_for (const PlbTemplate *self, const PlbGpuFamily *family)
+{
+  return family != NULL && g_str_equal (self->name, family->key);
+}
+
+void
+plb_templates_put_first (GPtrArray *templates, const PlbGpuFamily *family)
+{
+  for (guint i = 0; i < templates->len; i++)
+    if (plb_template_is_for (templates->pdata[i], family))
+      g_ptr_array_insert (templates, 0, g_ptr_array_steal_index (templates, i));
+}
+
+char *
+plb_template_dup_label (const PlbTemplate *self, const PlbGpuFamily *detected)
+{
+  /* Translators: %s is the template for the GPU that the device has. */
+  return plb_template_is_for (self, detected) ? g_strdup_printf (_ ("%s (detected)"), self->title)
+                                              : g_strdup (self->title);
 }
 
 static void
@@ -226,6 +275,11 @@ plb_template_load (const char *name_or_path, GError **error)
 
   if (g_file_test (name_or_path, G_FILE_TEST_IS_REGULAR))
     return load_file (name_or_path, error);
+
+  const PlbGpuFamily *family = plb_gpu_find_by_name (name_or_path);
+  if (family != NULL)
+    return g_str_equal (family->key, name_or_path) ? load_gpu (family)
+                                                   : plb_template_load (family->key, error);
   report_unknown (name_or_path, error);
   return NULL;
 }
@@ -274,7 +328,8 @@ plb_offer_matches (const char *pattern, const char *id)
 {
   gsize length = strlen (id);
 
-  if (g_str_equal (id, PLB_SAMPLES_ID))
+  /* A star in a file's id is for the device to expand. */
+  if (g_str_equal (id, PLB_SAMPLES_ID) || (plb_is_file_counter (id) && plb_is_file_counter (pattern)))
     return g_str_equal (pattern, id);
   /* All of Android's categories at once would slow the whole device. */
   if (g_str_has_prefix (id, PLB_ATRACE_PREFIX) && !g_str_equal (id, PLB_ATRACE_APP_ID)

@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #include "catalog/config.h"
+#include "gpus/gpus.h"
 
 /* What Android's system trace offers. With an ending other than "app", the first is a category of markers. */
 #define PLB_ATRACE_PREFIX "atrace."
@@ -18,21 +19,28 @@ typedef struct
   char *name; /* its file's name, less ".json" */
   char *title;
   char *description;
-  GStrv counters;       /* ids or globs, in the order of the charts */
-  GPtrArray *derived;   /* PlbDefinition; never NULL */
-  guint rate_hz;        /* 0 when it does not say */
-  PlbSampling sampling; /* its rate is above 0 exactly when `counters` has PLB_SAMPLES_ID */
-  char *path;           /* NULL when built in */
+  GStrv counters;          /* ids or globs, in the order of the charts */
+  GPtrArray *derived;      /* PlbDefinition; never NULL */
+  guint rate_hz;           /* 0 when it does not say */
+  PlbSampling sampling;    /* its rate is above 0 exactly when `counters` has PLB_SAMPLES_ID */
+  char *path;              /* NULL when built in */
+  const PlbGpuFamily *gpu; /* nullable: what it is for */
 } PlbTemplate;
 
 void plb_template_free (PlbTemplate *self);
 
 /* @problems: (optional) (element-type char*): gains a message for each of the user's files that is unusable.
- * Returns: (transfer full) (element-type PlbTemplate): "default" first. A user's template replaces a built-in
- * one of the same name. */
+ * Returns: (transfer full) (element-type PlbTemplate): "default" first, and those of GPUs last. A user's
+ * template replaces a built-in one of the same name. */
 GPtrArray *plb_templates_list (GPtrArray *problems);
-/* Takes a template's name, or a file's path. Errors are PLB_CONFIG_ERROR_INVALID. Returns: (transfer full)
- * (nullable) */
+/* Whether @self is the template of @family (nullable), or the user's in its place. */
+gboolean plb_template_is_for (const PlbTemplate *self, const PlbGpuFamily *family);
+/* Moves the template of @family (nullable) to the front. */
+void plb_templates_put_first (GPtrArray *templates, const PlbGpuFamily *family);
+/* Returns: (transfer full): the title to list, which says if @self is that of @detected (nullable) */
+char *plb_template_dup_label (const PlbTemplate *self, const PlbGpuFamily *detected);
+/* Takes a template's name, a GPU's, or a file's path. Errors are PLB_CONFIG_ERROR_INVALID. Returns: (transfer
+ * full) (nullable) */
 PlbTemplate *plb_template_load (const char *name_or_path, GError **error);
 
 /* Returns: (transfer full): the file in the user's folder where a template called @title belongs */

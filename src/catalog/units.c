@@ -53,6 +53,9 @@ plb_scale_for (const char *unit, gboolean per_second, double magnitude)
   if (!per_second && (g_str_equal (base, "bytes/s") || g_str_equal (base, "/s")))
     return plb_scale_for (*base == 'b' ? "bytes" : "", TRUE, magnitude);
 
+  if (per_second && g_str_equal (base, "J"))
+    return plb_scale_for ("W", FALSE, magnitude);
+
   if (g_str_equal (base, "ns") && per_second)
     {
       scale.divisor = 1e7;

@@ -1,4 +1,8 @@
+#include <config.h>
+
 #include "catalog/words.h"
+
+#include <glib/gi18n.h>
 
 #include <string.h>
 
@@ -22,6 +26,20 @@ plb_join_words (const char *const *words)
   for (; words != NULL && *words != NULL; words++)
     plb_append_word (line, *words);
   return g_string_free (line, FALSE);
+}
+
+char *
+plb_join_some (const char *const *words, guint most)
+{
+  GString *list = g_string_new (NULL);
+  guint count = g_strv_length ((GStrv) words);
+
+  for (guint i = 0; i < MIN (count, most); i++)
+    g_string_append_printf (list, i > 0 ? ", %s" : "%s", words[i]);
+  if (count > most)
+    /* Translators: follows a list. */
+    g_string_append_printf (list, ngettext (" and %u more", " and %u more", count - most), count - most);
+  return g_string_free (list, FALSE);
 }
 
 char *

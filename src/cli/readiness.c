@@ -4,9 +4,13 @@
 
 #include <glib/gi18n.h>
 
+#include "catalog/words.h"
 #include "cli/cli.h"
 #include "cli/grid.h"
 #include "record/setup.h"
+
+/* A GPU's template has scores of sources; --dry-run lists them all. */
+#define MAX_NAMED 20
 
 void
 plb_cli_tell_readiness (GPtrArray *sources)
@@ -15,14 +19,15 @@ plb_cli_tell_readiness (GPtrArray *sources)
 
   for (PlbSourceState state = 0; state < G_N_ELEMENTS (headings); state++)
     {
-      g_autoptr (GString) ids = g_string_new (NULL);
+      g_autoptr (GPtrArray) ids = g_ptr_array_new_null_terminated (1, NULL, TRUE);
 
       for (guint i = 0; i < sources->len; i++)
         if (((PlbReadiness *) sources->pdata[i])->state == state)
-          g_string_append_printf (ids, ids->len > 0 ? ", %s" : "%s",
-                                  ((PlbReadiness *) sources->pdata[i])->id);
+          g_ptr_array_add (ids, ((PlbReadiness *) sources->pdata[i])->id);
+
+      g_autofree char *list = plb_join_some ((const char *const *) ids->pdata, MAX_NAMED);
       if (ids->len > 0)
-        plb_cli_tell ("%s: %s", _ (headings[state]), ids->str);
+        plb_cli_tell ("%s: %s", _ (headings[state]), list);
     }
 }
 

@@ -106,9 +106,9 @@ static gboolean
 is_beside_profile (const PlbWarning *warning)
 {
   static const char *const prefixes[]
-      = { "battery-", "children-missed", "counter-",       "derived-",     "lines-lost",
-          "logcat-",  "no-pmu",          "pmu-",           "rate-lowered", "sampling-on-timer",
-          "sched-",   "switches-missed", "threads-missed", "tracefs-" };
+      = { "battery-",   "children-missed", "counter-",       "derived-", "gpu-",         "template-",
+          "lines-lost", "logcat-",         "no-pmu",         "pmu-",     "rate-lowered", "sampling-on-timer",
+          "sched-",     "switches-missed", "threads-missed", "tracefs-" };
 
   for (guint i = 0; i < G_N_ELEMENTS (prefixes); i++)
     if (g_str_has_prefix (warning->code, prefixes[i]))

@@ -5,6 +5,7 @@
 #include "catalog/template.h"
 #include "cli/cli.h"
 #include "cli/grid.h"
+#include "record/gpu-offers.h"
 #include "record/trace/offers.h"
 
 /* Returns: (transfer full): the ids of the template's counters that the device can record */
@@ -46,6 +47,9 @@ print_json (GPtrArray *templates, GPtrArray *offers)
       plb_sampling_write (&template->sampling, builder);
       plb_json_add_strings (builder, "available_counters", (const char *const *) available);
       plb_json_add_string (builder, "path", template->path);
+      plb_json_add_string (builder, "gpu", template->gpu != NULL ? template->gpu->title : NULL);
+      if (plb_template_is_for (template, plb_offers_get_family (offers)))
+        plb_json_add_boolean (builder, "detected", TRUE);
       json_builder_end_object (builder);
     }
   json_builder_end_array (builder);
@@ -63,8 +67,9 @@ print_text (GPtrArray *templates, GPtrArray *offers)
       const PlbTemplate *template = templates->pdata[i];
       g_auto (GStrv) available = offers != NULL ? find_available (template, offers) : NULL;
       g_autofree char *count = available != NULL ? g_strdup_printf ("%u", g_strv_length (available)) : NULL;
+      g_autofree char *label = plb_template_dup_label (template, plb_offers_get_family (offers));
 
-      plb_grid_add_row (grid, template->name, template->title, count, template->description);
+      plb_grid_add_row (grid, template->name, label, count, template->description);
     }
   plb_grid_print (grid);
 }
@@ -92,6 +97,7 @@ plb_cli_templates (int argc, char **argv)
     }
 
   g_autoptr (GPtrArray) templates = plb_templates_list (problems);
+  plb_templates_put_first (templates, plb_offers_get_family (offers));
   (json ? print_json : print_text) (templates, offers);
   for (guint i = 0; i < problems->len; i++)
     plb_cli_tell ("%s", (const char *) problems->pdata[i]);

@@ -45,7 +45,7 @@ agents_from_bindir = '/'.join(agents_from_bindir) / agent_install_dir
 device_dep = declare_dependency(
   link_with: static_library('device', device_sources,
     c_args: '-DPLB_AGENTS_FROM_BINDIR="@0@"'.format(agents_from_bindir),
-    dependencies: [adb_dep, format_dep],
+    dependencies: [adb_dep, format_dep, gpus_dep],
   ),
-  dependencies: [adb_dep, format_dep],
+  dependencies: [adb_dep, format_dep, gpus_dep],
 )

@@ -19,17 +19,23 @@ dup_translated (const char *text)
   return dup_text (*text == '\0' ? text : g_dgettext (GETTEXT_PACKAGE, text));
 }
 
-static void
-offer_free (gpointer data)
+gboolean
+plb_offer_is_denied (const PlbCounterOffer *self)
 {
-  PlbCounterOffer *offer = data;
+  return g_str_has_prefix (self->reason, "Denied");
+}
 
+void
+plb_counter_offer_free (PlbCounterOffer *offer)
+{
   g_free (offer->id);
   g_free (offer->title);
   g_free (offer->description);
   g_free (offer->group);
   g_free (offer->unit);
   g_free (offer->reason);
+  g_free (offer->product);
+  g_free (offer->facts);
   g_free (offer);
 }
 
@@ -53,6 +59,10 @@ collect_offer (const PlbRecord *record, void *offers)
     .follows_target = from->follows_target != 0,
     .available = from->available != 0,
     .reason = dup_text (from->reason),
+    .is_foreign = from->is_foreign != 0,
+    .product = *from->product != '\0' ? dup_text (from->product) : NULL,
+    .family = *from->family != '\0' ? plb_gpu_find_by_name (from->family) : NULL,
+    .facts = *from->facts != '\0' ? dup_text (from->facts) : NULL,
   };
   g_ptr_array_add (offers, offer);
 }
@@ -166,7 +176,8 @@ plb_device_list_counters_as (PlbDevice *device, const char *const *argv, GCancel
 {
   const PlbRequestRecord request = { .action = PLB_ACTION_LIST_COUNTERS };
 
-  return query (device, argv, &request, collect_offer, offer_free, NULL, cancellable, error);
+  return query (device, argv, &request, collect_offer, (GDestroyNotify) plb_counter_offer_free, NULL,
+                cancellable, error);
 }
 
 GPtrArray *
@@ -174,7 +185,8 @@ plb_device_try_counters (PlbDevice *device, const char *const *argv, PlbRequestR
                          GCancellable *cancellable, GError **error)
 {
   request.action = PLB_ACTION_TRY_COUNTERS;
-  return query (device, argv, &request, collect_offer, offer_free, NULL, cancellable, error);
+  return query (device, argv, &request, collect_offer, (GDestroyNotify) plb_counter_offer_free, NULL,
+                cancellable, error);
 }
 
 GPtrArray *

@@ -1,9 +1,11 @@
 /* Questions that the agent answers. Each blocks, installs the agent if need be, and returns an array that
- * owns its items (transfer full), or NULL with @error set. All text is valid UTF-8 and never NULL. */
+ * owns its items (transfer full), or NULL with @error set. All text is valid UTF-8 and never NULL unless it
+ * says so. */
 #pragma once
 
 #include "device/device.h"
 #include "format/records.h"
+#include "gpus/metrics.h"
 
 typedef struct
 {
@@ -18,9 +20,17 @@ typedef struct
   gboolean follows_target; /* it measures the target if there is one, and otherwise the whole device */
   gboolean available;
   char *reason;
-  gboolean is_traced;  /* it comes from Android's system trace, not from the agent */
-  gboolean is_foreign; /* no device of this kind has it */
+  gboolean is_traced;         /* it comes from Android's system trace, not from the agent */
+  gboolean is_foreign;        /* no device of this kind has it */
+  const PlbGpuMetric *metric; /* nullable: the host derives it */
+  /* Nullable. These come with a source's first counter. */
+  char *product;              /* the GPU: "Mali-G610" */
+  const PlbGpuFamily *family; /* of that */
+  char *facts;                /* lines: what the driver says of itself */
 } PlbCounterOffer;
+
+void plb_counter_offer_free (PlbCounterOffer *offer);
+gboolean plb_offer_is_denied (const PlbCounterOffer *self);
 
 typedef struct
 {

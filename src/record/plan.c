@@ -4,22 +4,13 @@
 
 #include <glib/gi18n.h>
 
+#include "catalog/files.h"
+#include "catalog/metrics.h"
 #include "catalog/program.h"
-#include "catalog/template.h"
 #include "catalog/words.h"
-#include "device/queries.h"
-
-typedef struct
-{
-  PlbPlan *plan;
-  GPtrArray *offers;
-  PlbSink *sink;
-  gboolean has_target;
-  GHashTable *chosen; /* PlbCounterOffer and PlbDefinition */
-  gboolean any_available;
-  const char *first_obstacle;
-  char *derived_obstacle;
-} Choice;
+#include "format/file-counter.h"
+#include "record/choice.h"
+#include "record/gpu-offers.h"
 
 static gboolean
 is_empty (GStrv list)
@@ -38,7 +29,9 @@ plb_plan_new (const PlbConfig *config, GError **error)
   self->target_counters = g_string_new (NULL);
   self->traced = g_ptr_array_new_with_free_func (g_free);
   self->unknown = g_ptr_array_new_with_free_func (g_free);
+  self->misfits = g_ptr_array_new_with_free_func (g_free);
   self->order = g_string_new (NULL);
+  self->inputs = g_string_new (NULL);
   self->templates = g_ptr_array_new_with_free_func ((GDestroyNotify) plb_template_free);
   self->derived = plb_definitions_new ();
 
@@ -76,14 +69,16 @@ plb_plan_free (PlbPlan *self)
   g_string_free (self->target_counters, TRUE);
   g_ptr_array_unref (self->traced);
   g_ptr_array_unref (self->unknown);
+  g_ptr_array_unref (self->misfits);
   g_string_free (self->order, TRUE);
+  g_string_free (self->inputs, TRUE);
   g_ptr_array_unref (self->templates);
   g_ptr_array_unref (self->derived);
   g_free (self);
 }
 
 static void
-ask (Choice *choice, gboolean of_target, const char *pattern)
+ask (PlbChoice *choice, gboolean of_target, const char *pattern)
 {
   GString *list = of_target ? choice->plan->target_counters : choice->plan->system_counters;
 
@@ -116,24 +111,41 @@ plb_plan_withdraw (PlbPlan *self, const char *id)
     g_string_erase (list, at, (gssize) strlen (id) + 1);
 }
 
-static void
-add_to_order (Choice *choice, const char *id)
+gboolean
+plb_choice_place (PlbChoice *choice, const char *id, gboolean is_input)
 {
-  g_string_append_printf (choice->plan->order, choice->plan->order->len > 0 ? ",%s" : "%s", id);
+  GString *list = is_input ? choice->plan->inputs : choice->plan->order;
+  gboolean is_new = g_hash_table_add (choice->chosen, g_strdup (id));
+
+  if (is_new)
+    g_string_append_printf (list, list->len > 0 ? ",%s" : "%s", id);
+  return is_new;
 }
 
 static void
-choose_offer (Choice *choice, const PlbCounterOffer *offer)
+add_metric (PlbChoice *choice, const PlbCounterOffer *offer)
+{
+  if (plb_definitions_find (choice->plan->derived, offer->id) != NULL)
+    return;
+  if (offer->available)
+    g_ptr_array_add (choice->plan->derived, plb_metric_to_definition (offer->metric));
+  else
+    g_ptr_array_add (choice->missing_metrics, (PlbCounterOffer *) offer);
+}
+
+void
+plb_choice_add (PlbChoice *choice, const PlbCounterOffer *offer, gboolean is_input)
 {
   gboolean of_target = offer->needs_target || (choice->has_target && offer->follows_target);
   /* What a target allows is known only once there is one. */
-  gboolean may_be_allowed = offer->needs_target || (of_target && g_str_has_prefix (offer->reason, "Denied"));
+  gboolean may_be_allowed = offer->needs_target || (of_target && plb_offer_is_denied (offer));
 
-  if (!g_hash_table_add (choice->chosen, (gpointer) offer))
+  if (!plb_choice_place (choice, offer->id, is_input))
     return;
-  add_to_order (choice, offer->id);
   /* An unavailable counter is asked for all the same, for the agent to say why it is missing. */
-  if (offer->is_traced)
+  if (offer->metric != NULL)
+    add_metric (choice, offer);
+  else if (offer->is_traced)
     g_ptr_array_add (choice->plan->traced, g_strdup (offer->id));
   else
     ask (choice, of_target, offer->id);
@@ -142,9 +154,8 @@ choose_offer (Choice *choice, const PlbCounterOffer *offer)
     choice->first_obstacle = offer->reason;
 }
 
-/* Returns: (transfer full): what to do about a pattern that matches nothing */
-static char *
-suggest (const Choice *choice, const char *pattern)
+char *
+plb_choice_suggest (const PlbChoice *choice, const char *pattern)
 {
   g_autoptr (GPtrArray) ids = g_ptr_array_new ();
 
@@ -158,9 +169,23 @@ suggest (const Choice *choice, const char *pattern)
   return g_strdup (_ ("“plumbline-cli counters” lists those it has."));
 }
 
-/* Returns: (nullable): the counter that has the track @id */
+/* Only trying tells whether the device has the file. Returns: (nullable) */
 static const PlbCounterOffer *
-find_offer (const Choice *choice, const char *id)
+add_file_offer (GPtrArray *offers, const char *id)
+{
+  PlbFileCounter counter;
+
+  if (plb_file_counter_parse (id, &counter) != NULL)
+    return NULL;
+
+  PlbCounterOffer offer = { g_strdup (id), g_strdup (id),    g_strdup (""),     g_strdup (""),
+                            g_strdup (""), counter.is_total, .available = TRUE, .reason = g_strdup ("") };
+  g_ptr_array_add (offers, g_memdup2 (&offer, sizeof offer));
+  return offers->pdata[offers->len - 1];
+}
+
+const PlbCounterOffer *
+plb_choice_find (const PlbChoice *choice, const char *id)
 {
   for (guint i = 0; i < choice->offers->len; i++)
     {
@@ -170,104 +195,25 @@ find_offer (const Choice *choice, const char *id)
           && (id[strlen (offer->id)] == '\0' || id[strlen (offer->id)] == '['))
         return offer;
     }
-  return NULL;
+  return add_file_offer (choice->offers, id);
 }
 
-/* Returns: (transfer full) (nullable): what to do about an input that cannot be recorded */
-static char *
-find_obstacle (const Choice *choice, const char *input)
-{
-  const PlbCounterOffer *offer = find_offer (choice, input);
-
-  if (offer == NULL)
-    return suggest (choice, input);
-  if (offer->needs_target && !choice->has_target)
-    return g_strdup (_ ("Choose an application, a program or a process to record it."));
-  /* What a target allows is known only once there is one. The agent says why hardware counters are missing.
-   */
-  return offer->available || offer->needs_target || g_str_has_prefix (input, PLB_PMU_PREFIX)
-             ? NULL
-             : g_strdup (offer->reason);
-}
-
-static void
-warn_of_input (PlbSink *sink, const PlbDefinition *definition, const char *input, const char *fix)
-{
-  g_autofree char *message
-      = g_strdup_printf (_ ("The derived counter “%s” is missing: it needs “%s”, which was not recorded."),
-                         definition->id, input);
-
-  plb_sink_warn (sink, "derived-input-missing", message, fix);
-}
-
-/* A recorded counter keeps its id, also in the other expressions. */
-static void
-drop_namesakes (Choice *choice)
-{
-  GPtrArray *derived = choice->plan->derived;
-
-  for (guint i = derived->len; i-- > 0;)
-    {
-      const char *id = ((const PlbDefinition *) derived->pdata[i])->id;
-
-      if (find_offer (choice, id) == NULL)
-        continue;
-
-      g_autofree char *message = g_strdup_printf (
-          _ ("The derived counter “%s” was left out: this device has a counter with that id."), id);
-      plb_sink_warn (choice->sink, "derived-id-taken", message, _ ("Give the derived counter another id."));
-      g_ptr_array_remove_index (derived, i);
-    }
-}
-
-/* Asks for the inputs that can be had, even if one cannot. Returns: whether all can */
+/* Where a GPU is absent or will not say what it is, its one counter gives the reason for all. A template for
+ * another GPU has had its own warning. */
 static gboolean
-choose_inputs (Choice *choice, const PlbDefinition *definition)
+is_lack_of_gpu (PlbChoice *choice, const char *pattern, const PlbTemplate *template)
 {
-  g_autoptr (PlbProgram) program = plb_program_new (definition, choice->plan->derived, NULL, NULL);
-  gboolean has_all = TRUE;
+  const PlbCounterOffer *kin = plb_offers_find_kin (choice->offers, pattern);
+  gboolean is_unknown = kin != NULL && kin->family == NULL && !kin->available;
 
-  for (const char *const *input = plb_program_get_inputs (program); *input != NULL; input++)
-    {
-      g_autofree char *fix = find_obstacle (choice, *input);
-
-      if (fix == NULL)
-        choose_offer (choice, find_offer (choice, *input));
-      else if (has_all)
-        warn_of_input (choice->sink, definition, *input, fix);
-      if (fix != NULL && choice->derived_obstacle == NULL)
-        choice->derived_obstacle = g_strdup_printf (_ ("“%s” needs “%s”. %s"), definition->id, *input, fix);
-      has_all &= fix == NULL;
-    }
-  return has_all;
-}
-
-static void
-choose_derived (Choice *choice)
-{
-  GPtrArray *all = choice->plan->derived;
-  GPtrArray *kept = plb_definitions_new ();
-
-  for (guint i = 0; i < all->len; i++)
-    {
-      const PlbDefinition *definition = all->pdata[i];
-
-      if (g_hash_table_add (choice->chosen, (gpointer) definition))
-        add_to_order (choice, definition->id);
-      if (choose_inputs (choice, definition))
-        plb_definitions_put (kept, definition);
-    }
-  choice->plan->derived = kept;
-  g_ptr_array_unref (all);
-
-  g_autofree char *note = plb_definitions_to_note (kept);
-  if (kept->len > 0)
-    plb_sink_note (choice->sink, PLB_NOTE_DERIVED, note);
+  if (is_unknown)
+    plb_choice_add (choice, kin, FALSE);
+  return is_unknown || (template != NULL && template->gpu != NULL);
 }
 
 /* @template: (nullable): where the pattern comes from, when the user did not name it */
 static gboolean
-choose_pattern (Choice *choice, const char *pattern, const PlbTemplate *template, GError **error)
+choose_pattern (PlbChoice *choice, const char *pattern, const PlbTemplate *template, GError **error)
 {
   guint n_matches = 0;
   guint n_without_target = 0;
@@ -281,6 +227,9 @@ choose_pattern (Choice *choice, const char *pattern, const PlbTemplate *template
       return TRUE;
     }
 
+  if (plb_is_file_counter (pattern) && plb_choice_find (choice, pattern) == NULL)
+    return plb_file_counter_check (pattern, error);
+
   for (guint i = 0; i < choice->offers->len; i++)
     {
       const PlbCounterOffer *offer = choice->offers->pdata[i];
@@ -291,7 +240,7 @@ choose_pattern (Choice *choice, const char *pattern, const PlbTemplate *template
       if (offer->needs_target && !choice->has_target)
         n_without_target++;
       else if (!offer->is_foreign || !is_loose)
-        choose_offer (choice, offer);
+        plb_choice_add (choice, offer, FALSE);
     }
 
   /* Naming a derived counter gives it its place among the charts. */
@@ -302,14 +251,13 @@ choose_pattern (Choice *choice, const char *pattern, const PlbTemplate *template
       if (!plb_counter_matches (pattern, definition->id))
         continue;
       n_matches++;
-      if (g_hash_table_add (choice->chosen, definition))
-        add_to_order (choice, definition->id);
+      plb_choice_place (choice, definition->id, FALSE);
     }
 
-  if (n_matches == 0)
+  if (n_matches == 0 && !is_lack_of_gpu (choice, pattern, template))
     {
       g_autofree char *message = g_strdup_printf (_ ("This device has no counter “%s”."), pattern);
-      g_autofree char *fix = suggest (choice, pattern);
+      g_autofree char *fix = plb_choice_suggest (choice, pattern);
 
       if (template == NULL)
         {
@@ -319,7 +267,7 @@ choose_pattern (Choice *choice, const char *pattern, const PlbTemplate *template
       g_ptr_array_add (choice->plan->unknown, g_strdup (pattern));
       plb_sink_warn (choice->sink, "counter-unknown", message, fix);
     }
-  else if (n_matches == n_without_target)
+  else if (n_matches > 0 && n_matches == n_without_target)
     {
       g_autofree char *message
           = g_strdup_printf (_ ("“%s” was not recorded: it measures a target, and there is none."), pattern);
@@ -339,16 +287,20 @@ choose_pattern (Choice *choice, const char *pattern, const PlbTemplate *template
 gboolean
 plb_plan_choose (PlbPlan *self, const PlbConfig *config, GPtrArray *offers, PlbSink *sink, GError **error)
 {
-  g_autoptr (GHashTable) chosen = g_hash_table_new (NULL, NULL);
-  Choice choice = { self, offers, sink, config->target != PLB_TARGET_SYSTEM, chosen };
+  g_autoptr (GHashTable) chosen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GPtrArray) missing_metrics = g_ptr_array_new ();
+  PlbChoice choice = { self, offers, sink, config->target != PLB_TARGET_SYSTEM, chosen, missing_metrics };
 
-  drop_namesakes (&choice);
+  plb_offers_add_metrics (offers);
+  plb_choice_drop_namesakes (&choice);
   for (guint i = 0; i < self->templates->len; i++)
     {
       const PlbTemplate *template = self->templates->pdata[i];
 
+      plb_choice_check_gpu (&choice, template);
       for (GStrv pattern = template->counters; *pattern != NULL; pattern++)
-        choose_pattern (&choice, *pattern, template, NULL);
+        if (!choose_pattern (&choice, *pattern, template, error))
+          return FALSE;
     }
   for (GStrv pattern = config->counters; pattern != NULL && *pattern != NULL; pattern++)
     if (!choose_pattern (&choice, *pattern, NULL, error))
@@ -357,7 +309,9 @@ plb_plan_choose (PlbPlan *self, const PlbConfig *config, GPtrArray *offers, PlbS
   if (plb_sampling_get_rate (&config->sampling, NULL) > 0
       && !choose_pattern (&choice, PLB_SAMPLES_ID, NULL, error))
     return FALSE;
-  choose_derived (&choice);
+  plb_choice_settle_gpu (&choice);
+  if (!plb_choice_add_derived (&choice, error))
+    return FALSE;
 
   g_autofree char *derived_obstacle = choice.derived_obstacle;
   if (choice.first_obstacle == NULL)
@@ -368,55 +322,4 @@ plb_plan_choose (PlbPlan *self, const PlbConfig *config, GPtrArray *offers, PlbS
                  choice.first_obstacle != NULL ? choice.first_obstacle
                                                : _ ("“plumbline-cli counters” lists those that can."));
   return choice.any_available;
-}
-
-/* Returns: (transfer full) (nullable) */
-static char *
-find_missing_input (PlbCapture *capture, const PlbDefinition *definition, const GPtrArray *derived)
-{
-  g_autoptr (PlbProgram) program = plb_program_new (definition, derived, NULL, NULL);
-  const char *const *input = program != NULL ? plb_program_get_inputs (program) : NULL;
-
-  while (input != NULL && *input != NULL && plb_capture_find_track (capture, *input) != NULL)
-    input++;
-  return input != NULL ? g_strdup (*input) : NULL;
-}
-
-void
-plb_plan_review (PlbSink *sink)
-{
-  PlbCapture *capture = plb_sink_get_capture (sink);
-  g_autoptr (GPtrArray) derived
-      = plb_definitions_from_note (plb_capture_get_note (capture, PLB_NOTE_DERIVED));
-  g_autoptr (GPtrArray) kept = plb_definitions_new ();
-  g_autoptr (GString) lacking_hardware = g_string_new (NULL);
-
-  for (guint i = 0; plb_capture_get_info (capture).started && i < derived->len; i++)
-    {
-      const PlbDefinition *definition = derived->pdata[i];
-      g_autofree char *input = find_missing_input (capture, definition, derived);
-
-      /* Without a PMU a template's rates are all missing, which one warning can say. */
-      if (input != NULL && g_str_has_prefix (input, PLB_PMU_PREFIX) && !g_str_has_suffix (input, "]"))
-        {
-          g_string_append_printf (lacking_hardware, lacking_hardware->len > 0 ? ", %s" : "%s",
-                                  definition->id);
-          continue;
-        }
-      plb_definitions_put (kept, definition);
-      if (input != NULL)
-        warn_of_input (
-            sink, definition, input,
-            _ ("Use one of the capture's tracks, which “plumbline-cli info” lists. A counter that has "
-               "only instances needs a number, as in cpu.frequency[0]."));
-    }
-  if (lacking_hardware->len == 0)
-    return;
-
-  g_autofree char *note = plb_definitions_to_note (kept);
-  g_autofree char *message
-      = g_strdup_printf (_ ("%s could not be derived: the hardware counters for that were not recorded."),
-                         lacking_hardware->str);
-  plb_sink_note (sink, PLB_NOTE_DERIVED, note);
-  plb_sink_warn (sink, "derived-input-missing", message, _ ("See the warning about those counters."));
 }

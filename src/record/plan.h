@@ -13,8 +13,10 @@ typedef struct
   GString *target_counters;
   GPtrArray *traced;  /* ids for Android's system trace */
   GPtrArray *unknown; /* ids in a template that the device has never heard of */
-  /* Ids, joined by commas, in the order of the charts. */
+  GPtrArray *misfits; /* for each template that is for another GPU, its name and then why */
+  /* Ids, joined by commas: in the order of the charts, and those that are only inputs to these. */
   GString *order;
+  GString *inputs;
   /*< private >*/
   GPtrArray *templates;
   GPtrArray *derived; /* PlbDefinition */
@@ -27,7 +29,7 @@ void plb_plan_free (PlbPlan *self);
 /* Fills in the counters, and stores the derived ones in @sink. One that the user named and the device has
  * never heard of is an error, as is having none to record; whatever else is left out becomes a warning in
  * @sink.
- * @offers: (element-type PlbCounterOffer) */
+ * @offers: (element-type PlbCounterOffer): gains the metrics, and the files that are named */
 gboolean plb_plan_choose (PlbPlan *self, const PlbConfig *config, GPtrArray *offers, PlbSink *sink,
                           GError **error);
 

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "device/queries.h"
+#include "format/file-counter.h"
 
 /* It is no more the shell's than an app is, so it stands in for one that has not started. */
 #define FOREIGN_PID 1
@@ -99,20 +100,28 @@ plb_readiness_try (const PlbTrial *self, GCancellable *cancellable, GError **err
   if (outside == NULL)
     return NULL;
 
-  g_auto (GStrv) ids = g_strsplit (plan->order->str, ",", -1);
+  g_autofree char *all = g_strjoin (",", plan->order->str, plan->inputs->str, NULL);
+  g_auto (GStrv) ids = g_strsplit (all, ",", -1);
+  g_auto (GStrv) inputs = g_strsplit (plan->inputs->str, ",", -1);
   GPtrArray *sources = g_ptr_array_new_with_free_func (readiness_free);
+
+  for (guint i = 0; i < plan->misfits->len; i += 2)
+    plb_readiness_add (sources, plan->misfits->pdata[i], plan->misfits->pdata[i], PLB_SOURCE_ABSENT,
+                       plan->misfits->pdata[i + 1]);
   for (char **id = ids; *id != NULL; id++)
     {
       const PlbCounterOffer *offer = find_offer (inside, *id);
 
       offer = offer != NULL ? offer : find_offer (outside, *id);
       offer = offer != NULL ? offer : find_offer (self->offers, *id);
-      /* A derived counter is as ready as its inputs, which are listed. */
-      if (offer == NULL)
+      /* A derived counter is as ready as its inputs, which are listed. A metric is listed itself. */
+      if (offer == NULL
+          || (offer->available && !plb_is_file_counter (*id)
+              && g_strv_contains ((const char *const *) inputs, *id)))
         continue;
 
       PlbSourceState state = offer->available || g_strv_contains (self->covered, *id) ? PLB_SOURCE_READY
-                             : g_str_has_prefix (offer->reason, "Denied")             ? PLB_SOURCE_DENIED
+                             : plb_offer_is_denied (offer)                            ? PLB_SOURCE_DENIED
                                                                                       : PLB_SOURCE_ABSENT;
       gboolean blames_app = state == PLB_SOURCE_DENIED && self->app != NULL && inside == NULL
                             && !self->config->root && (offer->needs_target || offer->follows_target);

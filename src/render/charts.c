@@ -144,7 +144,9 @@ plb_chart_has_track (const PlbChart *self, const PlbTrack *track)
 static const char *
 group_of (const PlbChart *self)
 {
-  return (self->total != NULL ? self->total : self)->track->group;
+  const PlbChart *whole = self->total != NULL ? self->total : self;
+
+  return whole->is_input ? _ ("Inputs of Derived Counters") : whole->track->group;
 }
 
 const char *
@@ -153,11 +155,17 @@ plb_chart_get_group (const PlbChart *self)
   return group_of (self)[0] != '\0' ? group_of (self) : _ ("Other");
 }
 
-/* A recorded group's title is stored with it, but that of derived counters is in the reader's language. */
+/* A recorded group's title is stored with it, but these two are in the reader's language. */
 static char *
 dup_group_key (const PlbChart *self)
 {
-  return g_strconcat ("group:", self->track->expression != NULL ? "Derived" : group_of (self), NULL);
+  const char *group = group_of (self);
+
+  if (self->is_input)
+    return g_strdup ("group:Inputs");
+  return g_strconcat (
+      "group:", self->track->expression != NULL && g_str_equal (group, _ ("Derived")) ? "Derived" : group,
+      NULL);
 }
 
 /* Its group names the process already. */
@@ -214,13 +222,20 @@ dup_key (GHashTable *by_key, PlbCapture *capture, const PlbTrack *track)
   return key;
 }
 
+/* Derived counters can share an axis only if they are alike. */
+static char *
+dup_shared_key (const PlbTrack *track)
+{
+  return g_strdup_printf ("chart:%s/%s/%s/%d", track->group, track->chart, track->unit, track->kind);
+}
+
 static PlbChart *
-new_chart (PlbCapture *capture, const PlbTrack *track, const char *key)
+new_chart (PlbCapture *capture, const PlbTrack *track, const char *key, gboolean is_shared)
 {
   PlbChart *self = g_new0 (PlbChart, 1);
 
   self->key = g_strdup (key);
-  self->title = dup_title (capture, track);
+  self->title = is_shared ? g_strdup (track->chart) : dup_title (capture, track);
   self->track = track;
   self->is_of_process = plb_track_is_under_process (capture, track);
   self->max_owners = PLB_CHART_MAX_OWNERS;
@@ -304,6 +319,8 @@ plb_charts_list (PlbCapture *capture)
   g_autoptr (GPtrArray) tracks = plb_tracks_dup_ordered (capture);
   g_autoptr (GHashTable) by_key = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) threads = plb_activity_find_threads (tracks);
+  const char *note = plb_capture_get_note (capture, PLB_NOTE_INPUTS);
+  g_auto (GStrv) inputs = g_strsplit (note != NULL ? note : "", ",", -1);
   GPtrArray *charts = g_ptr_array_new_with_free_func (free_chart);
 
   for (guint i = 0; i < tracks->len; i++)
@@ -314,7 +331,9 @@ plb_charts_list (PlbCapture *capture)
         continue;
 
       const PlbThreadActivity *activity = g_hash_table_lookup (threads, series.track);
-      g_autofree char *key = dup_key (by_key, capture, series.track);
+      gboolean is_input = g_strv_contains ((const char *const *) inputs, series.track->counter);
+      gboolean shares = series.track->chart != NULL && !is_input;
+      g_autofree char *key = shares ? dup_shared_key (series.track) : dup_key (by_key, capture, series.track);
       PlbChart *chart = g_hash_table_lookup (by_key, key);
 
       if (activity != NULL)
@@ -324,11 +343,13 @@ plb_charts_list (PlbCapture *capture)
         }
       if (chart == NULL)
         {
-          chart = new_chart (capture, series.track, key);
+          chart = new_chart (capture, series.track, key, shares);
+          chart->is_input = is_input;
           g_hash_table_insert (by_key, chart->key, chart);
           g_ptr_array_add (charts, chart);
         }
-      series.name = is_owned_by_group (capture, series.track)
+      series.name = shares ? g_strdup (plb_track_get_title (series.track))
+                    : is_owned_by_group (capture, series.track)
                         ? g_strdup ("")
                         : plb_track_dup_instance_name (capture, series.track);
       series.color = chart->all_series->len;
@@ -367,9 +388,10 @@ usual_style (const PlbChart *self)
     return self->track->kind == PLB_TRACK_LOG ? PLB_STYLE_LOG : PLB_STYLE_SLICES;
   if (self->series->len > PLB_N_SERIES_COLORS)
     return PLB_STYLE_HEAT;
-  /* Counts add up to something that means something; clocks and temperatures do not. */
+  /* Counts add up to something that means something; clocks, temperatures and different counters do not. */
   if (self->series->len > 1)
-    return self->track->kind == PLB_TRACK_ACCUMULATING ? PLB_STYLE_STACKED : PLB_STYLE_LINE;
+    return self->track->kind == PLB_TRACK_ACCUMULATING && self->track->chart == NULL ? PLB_STYLE_STACKED
+                                                                                     : PLB_STYLE_LINE;
   return self->track->kind == PLB_TRACK_GAUGE && g_str_equal (self->track->unit, "bytes") ? PLB_STYLE_FILLED
                                                                                           : PLB_STYLE_LINE;
 }

@@ -54,6 +54,7 @@ struct PlbChart
   /*< private >*/
   GArray *all_series;
   gboolean is_of_process; /* its group is a process */
+  gboolean is_input;      /* it was recorded only for a derived counter's sake */
   /* Of groups.c: */
   guint place; /* within its group */
   guint group_place;

@@ -256,4 +256,6 @@ plb_charts_rank (GPtrArray *charts, PlbCapture *capture)
       ((PlbChart *) ((Group *) groups->pdata[i])->charts->pdata[j])->group_place = i;
   if (running != NULL && charts->len > FEW_CHARTS)
     fold_crowd (groups, is_import);
+  for (guint i = 0; i < charts->len; i++)
+    ((PlbChart *) charts->pdata[i])->group_starts_folded |= ((PlbChart *) charts->pdata[i])->is_input;
 }

@@ -75,9 +75,12 @@ plb_palette_index_for_counter (const char *counter)
     const char *pattern;
     guint index;
   } subjects[] = {
-    { "*npu.*", 2 },   { "gpu.*", 1 },  { "memory.*", 3 },    { "*rss*", 3 },        { "*faults*", 3 },
-    { "*memory*", 3 }, { "*swap*", 3 }, { "thermal.*", 4 },   { "battery.*", 4 },    { "power.*", 4 },
-    { "disk.*", 5 },   { "net*", 5 },   { "*read*bytes", 5 }, { "*write*bytes", 5 }, { "*.io*", 5 },
+    { "*npu.*", 2 },       { "gpu.*", 1 },     { "memory.*", 3 },  { "*rss*", 3 },     { "*faults*", 3 },
+    { "*memory*", 3 },     { "*swap*", 3 },    { "thermal.*", 4 }, { "battery.*", 4 }, { "power.*", 4 },
+    { "mali.nx_*", 2 },    { "mali.ne_*", 2 }, { "hexagon.*", 2 }, { "ivpu.*", 2 },    { "qprof.*", 2 },
+    { "*npu_*", 2 },       { "mali.*", 1 },    { "adreno.*", 1 },  { "kgsl.*", 1 },    { "kbase.*", 1 },
+    { "drm.*", 1 },        { "*gpu_*", 1 },    { "disk.*", 5 },    { "net*", 5 },      { "*read*bytes", 5 },
+    { "*write*bytes", 5 }, { "*.io*", 5 },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (subjects); i++)

@@ -64,9 +64,12 @@ describe_label (const PlbHit *hit)
 
   if (hit->row->is_group)
     return g_strdup (hit->row->title);
-  if (hit->series != NULL && hit->series->name[0] != '\0')
+  if (hit->series != NULL && hit->series->track->chart != NULL)
+    track = hit->series->track;
+  else if (hit->series != NULL && hit->series->name[0] != '\0')
     return g_strdup_printf ("%s\n%s", hit->series->name, hit->series->track->id);
-  return g_strchomp (g_strdup_printf ("%s (%s)\n%s%s%s", hit->row->title, track->counter,
+  return g_strchomp (g_strdup_printf ("%s (%s)\n%s%s%s",
+                                      track->chart != NULL ? track->title : hit->row->title, track->counter,
                                       track->expression != NULL ? track->expression : "",
                                       track->expression != NULL ? "\n" : "", track->description));
 }

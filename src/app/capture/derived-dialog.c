@@ -70,7 +70,9 @@ dup_definition (PlbDerivedDialog *self)
                         .expression = expression,
                         .title = name == NULL && self->edited == NULL ? expression : name,
                         .unit = unit,
-                        .description = self->edited != NULL ? self->edited->description : NULL });
+                        .description = self->edited != NULL ? self->edited->description : NULL,
+                        .group = self->edited != NULL ? self->edited->group : NULL,
+                        .chart = self->edited != NULL ? self->edited->chart : NULL });
 }
 
 static void

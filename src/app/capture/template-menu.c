@@ -7,11 +7,14 @@
 #include "app/capture/capture-view-private.h"
 #include "app/menus.h"
 #include "app/widgets.h"
+#include "catalog/words.h"
+
+#define MAX_NAMED 10
 
 static void
 tell_what_is_lacking (PlbCaptureView *self, const PlbTemplate *template, GStrv lacking)
 {
-  g_autofree char *list = g_strjoinv (", ", lacking);
+  g_autofree char *list = plb_join_some ((const char *const *) lacking, MAX_NAMED);
   /* Translators: a template's title, then a list of counter ids. */
   g_autofree char *text
       = g_strdup_printf (ngettext ("“%s” has a counter that this capture lacks: %s",
@@ -70,17 +73,11 @@ apply_from_file (PlbCaptureView *self, GVariant *unused)
 static void
 fill_menu (GtkMenuButton *button, gpointer user_data)
 {
-  g_autoptr (GPtrArray) templates = plb_templates_list (NULL);
+  const char *gpu = plb_capture_get_note (plb_capture_view_get_timeline (user_data)->capture, PLB_NOTE_GPU);
   g_autoptr (GMenu) menu = g_menu_new ();
-  GMenu *section = plb_menu_add_section (menu, NULL);
 
-  for (guint i = 0; i < templates->len; i++)
-    {
-      const PlbTemplate *template = templates->pdata[i];
-
-      if (g_utf8_validate (template->name, -1, NULL))
-        plb_menu_add_text (section, template->title, "capture.apply-template", template->name);
-    }
+  plb_menu_add_templates (plb_menu_add_section (menu, NULL), "capture.apply-template",
+                          gpu != NULL ? plb_gpu_find_by_name (gpu) : NULL);
   plb_menu_add (plb_menu_add_section (menu, NULL), _ ("From a _File…"), "capture.apply-template-file", NULL);
   gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
   plb_capture_view_focus_after (user_data, gtk_menu_button_get_popover (button));

@@ -26,6 +26,35 @@ add_styles (PlbCaptureView *self, GMenu *menu, const PlbChart *chart)
 }
 
 static void
+add_edit_items (GMenu *menu, const PlbTrack *track)
+{
+  plb_menu_add_for (menu, _ ("Ed_it Counter…"), "capture.edit-derived",
+                    g_variant_new_string (track->counter));
+  plb_menu_add_for (menu, _ ("_Remove Counter"), "capture.remove-derived",
+                    g_variant_new_string (track->counter));
+}
+
+static void
+add_derived_section (GMenu *menu, const PlbChart *chart)
+{
+  if (chart->track->chart == NULL || chart->series->len == 1)
+    {
+      add_edit_items (menu,
+                      chart->track->chart != NULL ? plb_chart_get_series (chart, 0)->track : chart->track);
+      return;
+    }
+  for (guint i = 0; i < chart->series->len; i++)
+    {
+      g_autoptr (GString) label = g_string_new (plb_chart_get_series (chart, i)->name);
+      g_autoptr (GMenu) submenu = g_menu_new ();
+
+      g_string_replace (label, "_", "__", 0);
+      add_edit_items (submenu, plb_chart_get_series (chart, i)->track);
+      g_menu_append_submenu (menu, label->str, G_MENU_MODEL (submenu));
+    }
+}
+
+static void
 add_row_items (PlbCaptureView *self, GMenu *menu, const PlbRow *row)
 {
   const PlbTimeline *timeline = plb_capture_view_get_timeline (self);
@@ -52,13 +81,7 @@ add_row_items (PlbCaptureView *self, GMenu *menu, const PlbRow *row)
     plb_menu_add (section, _ ("_Shorter"), "capture.shorter", "<Shift>Up");
 
   if (!row->is_group && row->chart->track->expression != NULL)
-    {
-      section = plb_menu_add_section (menu, NULL);
-      plb_menu_add_for (section, _ ("Ed_it Counter…"), "capture.edit-derived",
-                        g_variant_new_string (row->chart->track->counter));
-      plb_menu_add_for (section, _ ("_Remove Counter"), "capture.remove-derived",
-                        g_variant_new_string (row->chart->track->counter));
-    }
+    add_derived_section (plb_menu_add_section (menu, NULL), row->chart);
 }
 
 /* @series: (nullable): the one that was pointed at */

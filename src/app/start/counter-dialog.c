@@ -4,10 +4,12 @@
 
 #include <glib/gi18n.h>
 
+#include "app/menus.h"
 #include "app/start/counter-tree.h"
 #include "app/start/template-dialog.h"
 #include "app/widgets.h"
 #include "catalog/template.h"
+#include "record/gpu-offers.h"
 
 struct _PlbCounterDialog
 {
@@ -126,20 +128,10 @@ on_add_template (GtkWidget *widget, const char *action, GVariant *name)
 static void
 list_templates (PlbCounterDialog *self)
 {
-  g_autoptr (GPtrArray) templates = plb_templates_list (NULL);
   g_autoptr (GMenu) menu = g_menu_new ();
 
-  for (guint i = 0; i < templates->len; i++)
-    {
-      const PlbTemplate *template = templates->pdata[i];
-      g_autoptr (GString) label = g_string_new (template->title);
-      g_autoptr (GMenuItem) item = NULL;
-
-      g_string_replace (label, "_", "__", 0);
-      item = g_menu_item_new (label->str, NULL);
-      g_menu_item_set_action_and_target (item, "counters.add-template", "s", template->name);
-      g_menu_append_item (menu, item);
-    }
+  plb_menu_add_templates (menu, "counters.add-template",
+                          plb_offers_get_family (plb_counter_set_get_offers (self->set)));
   gtk_menu_button_set_menu_model (self->templates_button, G_MENU_MODEL (menu));
 }
 

@@ -10,6 +10,7 @@
 #include "app/start/settings-dialog.h"
 #include "app/widgets.h"
 #include "catalog/template.h"
+#include "record/gpu-offers.h"
 #include "record/trace/offers.h"
 
 struct _PlbCountersGroup
@@ -22,13 +23,15 @@ struct _PlbCountersGroup
   GtkLabel *count;
   GtkLabel *settings;
 
-  GPtrArray *templates; /* never empty */
+  GPtrArray *templates;           /* never empty */
+  const PlbGpuFamily *listed_gpu; /* nullable: the one whose template comes first */
   GPtrArray *template_problems;
   GStrv own_counters;     /* NULL while the template's apply */
   GPtrArray *own_derived; /* PlbDefinition; along with own_counters */
   PlbCaptureSettings chosen;
   gboolean loading;
   gboolean edited;
+  gboolean is_guess; /* nobody has chosen the template, so it follows the device's GPU */
 
   PlbDevice *device;
   GCancellable *pending;
@@ -93,12 +96,27 @@ dup_recorded (PlbCountersGroup *self)
   return plb_sampling_switch (get_patterns (self), resolve_settings (self).sampling.rate_hz > 0);
 }
 
+/* Returns: (transfer full) (nullable): why the template in use does not suit the device, and the fix */
+static char *
+explain_mismatch (PlbCountersGroup *self)
+{
+  const PlbGpuFamily *gpu = get_template (self)->gpu;
+  g_autofree char *fix = NULL;
+  g_autofree char *cause
+      = self->set != NULL && gpu != NULL && !uses_own_counters (self)
+            ? plb_offers_explain_mismatch (plb_counter_set_get_offers (self->set), gpu, &fix)
+            : NULL;
+
+  return cause != NULL ? g_strjoin (" ", cause, fix, NULL) : NULL;
+}
+
 static void
 update (PlbCountersGroup *self)
 {
   PlbCaptureSettings resolved = resolve_settings (self);
   g_autofree char *settings = plb_capture_settings_describe (&resolved);
   g_auto (GStrv) recorded = dup_recorded (self);
+  g_autofree char *mismatch = explain_mismatch (self);
   g_autofree char *count = NULL;
 
   if (self->set != NULL)
@@ -115,7 +133,8 @@ update (PlbCountersGroup *self)
   gtk_widget_set_sensitive (self->select_row, self->device != NULL);
   plb_row_set_subtitle (self->template_row, uses_own_counters (self)
                                                 ? _ ("Not in use: your own selection is recorded instead.")
-                                                : get_template (self)->description);
+                                            : mismatch != NULL ? mismatch
+                                                               : get_template (self)->description);
   g_signal_emit_by_name (self, "changed");
 }
 
@@ -125,6 +144,7 @@ on_edited (PlbCountersGroup *self)
   if (self->loading)
     return;
   self->edited = TRUE;
+  self->is_guess = FALSE;
   update (self);
 }
 
@@ -170,29 +190,35 @@ on_template_chosen (PlbCountersGroup *self)
 static gboolean
 select_template (PlbCountersGroup *self, const char *name)
 {
-  guint position = self->templates->len - 1;
-
-  while (position > 0 && !g_str_equal (((PlbTemplate *) self->templates->pdata[position])->name, name))
-    position--;
-  adw_combo_row_set_selected (self->template_row, position);
-  return g_str_equal (get_template (self)->name, name);
+  for (guint i = 0; i < self->templates->len; i++)
+    if (g_str_equal (((PlbTemplate *) self->templates->pdata[i])->name, name))
+      {
+        adw_combo_row_set_selected (self->template_row, i);
+        return TRUE;
+      }
+  select_template (self, PLB_DEFAULT_TEMPLATE);
+  return FALSE;
 }
 
 static void
 list_templates (PlbCountersGroup *self)
 {
+  const PlbGpuFamily *gpu
+      = self->set != NULL ? plb_offers_get_family (plb_counter_set_get_offers (self->set)) : NULL;
   g_autofree char *name = g_strdup (self->templates != NULL ? get_template (self)->name : "");
   g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
 
   g_clear_pointer (&self->templates, g_ptr_array_unref);
   g_ptr_array_set_size (self->template_problems, 0);
   self->templates = plb_templates_list (self->template_problems);
+  self->listed_gpu = gpu;
+  plb_templates_put_first (self->templates, gpu);
   for (guint i = 0; i < self->templates->len; i++)
-    gtk_string_list_append (titles, ((PlbTemplate *) self->templates->pdata[i])->title);
+    gtk_string_list_take (titles, plb_template_dup_label (self->templates->pdata[i], gpu));
 
   self->loading = TRUE;
   adw_combo_row_set_model (self->template_row, G_LIST_MODEL (titles));
-  select_template (self, name);
+  select_template (self, !self->is_guess ? name : gpu != NULL ? gpu->key : PLB_DEFAULT_TEMPLATE);
   self->loading = FALSE;
   update (self);
 }
@@ -245,7 +271,10 @@ on_offers (gpointer owner, GPtrArray *offers, const GError *error)
   self->wants_dialog = FALSE;
   self->set = offers != NULL ? plb_counter_set_new (offers) : NULL;
   self->failure = error != NULL ? g_strdup (error->message) : NULL;
-  update (self);
+  if (plb_offers_get_family (offers) != self->listed_gpu)
+    list_templates (self);
+  else
+    update (self);
   if (opens && offers != NULL)
     open_counter_dialog (self);
   else if (opens)
@@ -332,6 +361,7 @@ static void
 plb_counters_group_init (PlbCountersGroup *self)
 {
   self->template_problems = g_ptr_array_new_with_free_func (g_free);
+  self->is_guess = TRUE;
   gtk_widget_init_template (GTK_WIDGET (self));
   list_templates (self);
 }
@@ -369,7 +399,7 @@ plb_counters_group_load (PlbCountersGroup *self, const PlbConfig *config)
   if (self->chosen.rate_hz != 0 || self->chosen.duration_ns != 0 || self->chosen.sampling.has_rate
       || self->chosen.sampling.call_stacks != PLB_STACKS_DEFAULT)
     adw_expander_row_set_enable_expansion (self->advanced, TRUE);
-  self->loading = self->edited = FALSE;
+  self->loading = self->edited = self->is_guess = FALSE;
   update (self);
 }
 
@@ -420,7 +450,11 @@ void
 plb_counters_group_explain (PlbCountersGroup *self, GString *summaries, GString *details)
 {
   guint n_broken = self->template_problems->len;
+  g_autofree char *mismatch = explain_mismatch (self);
 
+  /* The trial of the sources has the details. */
+  if (mismatch != NULL)
+    g_string_append (summaries, _ ("; the template is for another GPU"));
   if (self->failure != NULL)
     {
       g_string_append (summaries, _ ("; the device’s counters could not be listed"));

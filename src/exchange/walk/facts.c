@@ -3,9 +3,17 @@
 #include "capture/edits.h"
 #include "format/schedule.h"
 
-const char *const plb_carried_notes[] = { PLB_NOTE_DEVICE_NAME, PLB_NOTE_DEVICE_SYSTEM, PLB_NOTE_TARGET_NAME,
-                                          PLB_NOTE_COUNTERS,    PLB_NOTE_DATE,          PLB_NOTE_DERIVED,
-                                          PLB_NOTE_LAYOUT,      PLB_NOTE_WAKEUPS,       NULL };
+const char *const plb_carried_notes[] = { PLB_NOTE_DEVICE_NAME,
+                                          PLB_NOTE_DEVICE_SYSTEM,
+                                          PLB_NOTE_TARGET_NAME,
+                                          PLB_NOTE_COUNTERS,
+                                          PLB_NOTE_DATE,
+                                          PLB_NOTE_DERIVED,
+                                          PLB_NOTE_LAYOUT,
+                                          PLB_NOTE_WAKEUPS,
+                                          PLB_NOTE_INPUTS,
+                                          PLB_NOTE_GPU,
+                                          NULL };
 
 static int
 compare_starts (gconstpointer a, gconstpointer b, gpointer capture)

@@ -6,6 +6,7 @@
 
 #include "catalog/template.h"
 #include "format/schedule.h"
+#include "record/gpu-offers.h"
 
 #define TRACE_GROUP N_ ("System Trace")
 #define GPU_GROUP N_ ("GPU")
@@ -123,5 +124,6 @@ plb_offers_list (PlbDevice *device, GCancellable *cancellable, GError **error)
     return NULL;
   if (survey->is_android)
     plb_offers_add_traced (offers, survey);
+  plb_offers_add_metrics (offers);
   return g_steal_pointer (&offers);
 }
