@@ -264,7 +264,7 @@ def read_portable(catalogue: Catalogue, data: Json) -> None:
     for id, entry in data["metrics"].items():
         check_keys(entry, id, "title group unit alternatives")
         for alternative in entry["alternatives"]:
-            check_keys(alternative, id, "expression description")
+            check_keys(alternative, id, "expression description", "unit")
             for name in inputs(alternative["expression"]):
                 found = name in known or any(family.has(name) for family in catalogue.families)
                 require(found, id, f"{name} is unknown")

@@ -34,6 +34,8 @@ plb_join_some (const char *const *words, guint most)
   GString *list = g_string_new (NULL);
   guint count = g_strv_length ((GStrv) words);
 
+  /* "and 1 more" would be no shorter. */
+  most += count == most + 1;
   for (guint i = 0; i < MIN (count, most); i++)
     g_string_append_printf (list, i > 0 ? ", %s" : "%s", words[i]);
   if (count > most)

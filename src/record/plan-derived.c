@@ -143,11 +143,12 @@ find_missing_input (PlbCapture *capture, const PlbDefinition *definition, const 
 }
 
 static gboolean
-is_explained_by_agent (const char *input)
+has_own_warning (const char *input)
 {
   return !g_str_has_suffix (input, "]")
          && (g_str_has_prefix (input, PLB_PMU_PREFIX) || g_str_has_prefix (input, PLB_MALI_PREFIX)
-             || g_str_has_prefix (input, PLB_ADRENO_PREFIX) || plb_is_file_counter (input));
+             || g_str_has_prefix (input, PLB_ADRENO_PREFIX) || plb_is_file_counter (input)
+             || g_str_has_prefix (input, "gpu.counter."));
 }
 
 void
@@ -165,7 +166,7 @@ plb_plan_review (PlbSink *sink)
       g_autofree char *input = find_missing_input (capture, definition, derived);
 
       /* Without a PMU or a GPU's driver many are missing, which one warning can say. */
-      if (input != NULL && is_explained_by_agent (input))
+      if (input != NULL && has_own_warning (input))
         {
           g_string_append_printf (lacking_hardware, lacking_hardware->len > 0 ? ", %s" : "%s",
                                   definition->id);

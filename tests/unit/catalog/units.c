@@ -30,6 +30,7 @@ test_values_have_three_figures_and_a_unit (void)
     { "%", FALSE, 99.99, "100 %" },
     { "A", FALSE, -0.25, "-250 mA" },
     { "W", FALSE, 0, "0 W" },
+    { "J", TRUE, 2, "2.00 W" },
     { "V", FALSE, 4, "4.00 V" },
     { "°C", FALSE, 41, "41.0 °C" },
   };

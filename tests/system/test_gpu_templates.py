@@ -1,0 +1,179 @@
+"""The GPUs' templates and metrics, from the choice of one to a report, against the stand-in drivers."""
+
+import subprocess
+
+import pytest
+from support import paths
+from support.gpu import A740, FRONT_END, G2, G52, G710, MEMORY, NEURAL, Gpu, adreno, mali
+from support.rig import SERIAL, Rig
+
+BRIEFLY = ("--system-wide", "--duration", "0.3", "-o", "a.plumb", "--force")
+KGSL = {"kgsl/kgsl-3d0/gpubusy": "  250000 1000000", "kgsl/kgsl-3d0/gpuclk": 500_000_000}
+# Half of the 850 MHz; 32-byte beats in each of four slices; each accelerator busy for 3/4 of its time.
+G2_RATES = {
+    (FRONT_END, 4): 425e6,
+    (MEMORY, 32): 10e6,
+    (MEMORY, 47): 5e6,
+    (NEURAL, 4): 340e6,
+    (NEURAL, 20): 255e6,
+}
+
+
+def record(cli, gpu, *args, status=0):
+    return cli.run(
+        "record", "-d", "local", *args, *BRIEFLY, wrapper=gpu.wrapper if gpu else (), status=status
+    )
+
+
+def means(cli, *args):
+    return {id: row["mean"] for id, row in cli.counters("a.plumb", *args).items()}
+
+
+def test_catalogue_is_browsed_with_no_device(cli):
+    listed = {entry["id"]: entry for entry in cli.json("counters", "--gpu", "mali g610")}
+    assert listed["mali.gpu_active"]["hardware"] == {
+        "name": "GPU_ACTIVE",
+        "block": "GPU Front-end",
+        "index": 4,
+        "shift": 0,
+    }
+    assert listed["mali.read_bandwidth"]["accumulates"] and not listed["mali.overdraw"]["accumulates"]
+    assert (
+        "hardware" not in listed["mali.overdraw"] and "mali.pixels" in listed["mali.overdraw"]["expression"]
+    )
+    assert "Neural Accelerator Usage" in cli.run("counters", "--gpu", "G2").stdout
+    assert "such as G610" in cli.run("counters", "--gpu", "Voodoo", status=2).stderr
+    assert "Give one" in cli.run("counters", "--gpu", "G2", "-d", "local", status=2).stderr
+
+
+def test_device_and_catalogue_agree_and_its_template_comes_first(work, cli):
+    gpu = Gpu(work, mali(G2))
+    offered = cli.json("counters", "-d", "local", wrapper=gpu.wrapper)
+    keys = ("id", "title", "unit", "description", "group", "accumulates", "available", "hardware")
+    ours = [[entry.get(key) for key in keys] for entry in offered if entry["id"].startswith("mali.")]
+    assert ours == [[entry.get(key) for key in keys] for entry in cli.json("counters", "--gpu", "G2")]
+
+    (named,) = [entry for entry in offered if "gpu" in entry]
+    assert named["gpu"] == "Mali G2-Ultra" and "/dev/mali0: kbase CSF 1.38" in named["facts"]
+    assert offered[0]["device"]["system"].startswith("Linux ")
+
+    first, second, *_ = cli.json("templates", "-d", "local", wrapper=gpu.wrapper)
+    assert (first["title"], first["detected"]) == ("Mali G2-Ultra - 5th Generation", True)
+    assert second["name"] == "default" and "detected" not in second
+
+
+def test_planted_rates_come_out_as_metrics_through_adbd(work):
+    gpu = Gpu(work, mali(G2), rates=G2_RATES)
+    with Rig(work, *gpu.rig_options) as rig:
+        rig.cli.run("record", "-d", SERIAL, "-t", "G2-Premium", "-t", "gpu", *BRIEFLY)
+        reader = gpu.reader()
+    found = means(rig.cli)
+    assert found["mali.nx_usage"] == pytest.approx(75, rel=1e-4)
+    assert found["gpu.usage"] == pytest.approx(50, rel=1e-3)
+    assert found["npu.usage"] == pytest.approx(30, rel=1e-3)
+    total = rig.cli.counters("a.plumb")["gpu.bandwidth"]["total"]
+    assert total == pytest.approx(32 * (reader.totals[MEMORY, 32] + reader.totals[MEMORY, 47]), rel=1e-12)
+
+    (template,) = [t for t in rig.cli.json("templates") if t["name"] == "mali-g2"]
+    metrics = [id for id in template["counters"] if id.startswith("mali.")]
+    assert [id for id in found if id in metrics] == metrics
+
+    # The file has the definitions, so it reads the same whatever a later catalogue says.
+    tracks = {track["id"]: track for track in rig.cli.info("a.plumb")["tracks"]}
+    assert tracks["mali.nx_usage"]["expression"] == "100 * mali.ne_processing / mali.ne_active"
+
+
+@pytest.mark.parametrize("device", [mali(G52), mali(G710), adreno(A740)], ids=["G52", "G710", "A740"])
+def test_every_counter_of_a_gpus_template_has_values(work, cli, device):
+    gpu = Gpu(work, device, sys_class=KGSL)
+    template = cli.json("templates", "-d", "local", wrapper=gpu.wrapper)[0]
+    record(cli, gpu, "-t", template["name"])
+    found = cli.counters("a.plumb")
+    assert [id for id in template["counters"] if not found.get(id, {}).get("count")] == ["process.cpu_time"]
+    assert set(cli.warnings("a.plumb")) <= {"gpu-samples-stretched"}
+
+
+def test_everything_takes_the_gpu_that_there_is_and_is_silent_of_others(work, cli):
+    record(cli, Gpu(work, mali(G2)), "-t", "everything", "--rate", "20")
+    found = cli.counters("a.plumb")
+    assert found["mali.nx_usage"]["count"] and found["mali.ne_active"]["count"]
+    messages = " ".join(warning["message"] for warning in cli.info("a.plumb")["warnings"])
+    assert not [word for word in ("adreno", "kgsl", "rknpu", "qprof", "gpu.") if word in messages]
+
+
+def test_template_for_another_gpu_says_so_before_the_start(work, cli):
+    said = record(cli, Gpu(work, mali(G710)), "-t", "Immortalis-G925").stderr
+    warning = cli.warnings("a.plumb")["template-wrong-gpu"]
+    assert warning["message"] == "The template “Mali-G725” is for another GPU: this device has Mali-G710."
+    assert "mali-g710" in warning["fix"] and said.index(warning["message"]) < said.index("Recording to")
+    assert "counter-unknown" not in cli.warnings("a.plumb") and "mali.overdraw" in means(cli)
+
+    trial = cli.json("record", "-d", "local", "-t", "adreno-7xx", "--system-wide", "--dry-run")
+    assert (trial[0]["id"], trial[0]["state"]) == ("adreno-7xx", "absent") and "another GPU" in trial[0][
+        "reason"
+    ]
+
+
+def test_absent_gpu_is_named_and_the_rest_records(cli):
+    record(cli, None, "-C", "mali.overdraw,cpu.usage")
+    assert "/dev/mali0" in cli.warnings("a.plumb")["counter-not-present"]["message"]
+    assert "/dev/mali0" in record(cli, None, "-C", "mali.overdraw", status=1).stderr
+
+
+def test_slip_in_a_metric_is_a_usage_error(work, cli):
+    assert "mali.overdraw" in record(cli, Gpu(work, mali(G52)), "-C", "mali.overdrew", status=2).stderr
+
+
+def test_gpu_without_its_neural_accelerator(work, cli):
+    record(cli, Gpu(work, mali(G2, neural=0)), "-t", "mali-g2")
+    messages = [w["message"] for w in cli.info("a.plumb")["warnings"] if "mali.nx_usage" in w["message"]]
+    assert len(messages) == 1 and "does not have that part" in messages[0]
+    assert "mali.overdraw" in means(cli) and "mali.nx_usage" not in means(cli)
+
+
+def test_users_expressions_build_on_metrics_and_replace_them(work, cli):
+    gpu = Gpu(work, mali(G2), rates=G2_RATES)
+    own = ["--derive", "idle=100 - mali.nx_usage", "--derive", "mali.busy_cycles=mali.gpu_active / 2"]
+    record(cli, gpu, "-C", "gpu.usage", *own)
+    assert (means(cli)["idle"], means(cli)["gpu.usage"]) == pytest.approx((25, 25), rel=1e-3)
+    said = record(cli, gpu, "-C", "gpu.usage", "--derive", "mali.busy_cycles=gpu.usage", status=2).stderr
+    assert "depend on itself" in said
+
+
+def test_capture_made_on_the_device_gains_its_metrics_later(work, cli):
+    gpu = Gpu(work, mali(G2), rates=G2_RATES)
+    command = [
+        paths.AGENT,
+        "-C",
+        "mali.*",
+        "--rate",
+        "50",
+        "--system-wide",
+        "--duration",
+        "0.2",
+        "-o",
+        "a.plumb",
+    ]
+    subprocess.run([*gpu.wrapper, *command], cwd=work, check=True, capture_output=True)
+    assert "mali.nx_usage" not in means(cli)
+    assert means(cli, "-t", "mali-g2")["mali.nx_usage"] == pytest.approx(75, rel=1e-4)
+    assert means(cli, "-t", "gpu")["gpu.usage"] == pytest.approx(50, rel=1e-3)
+
+
+def test_refused_adreno_falls_back_to_the_system_trace_and_then_to_sysfs(work):
+    gpu = Gpu(work, adreno(A740, switch=0), sys_class=KGSL)
+    (gpu.sys_class / "kgsl/kgsl-3d0/perfcounter").chmod(0o444)
+    with Rig(work, *gpu.rig_options) as rig:
+        rig.cli.run("record", "-d", SERIAL, "-t", "Adreno (TM) 740", *BRIEFLY)
+        warnings = rig.cli.warnings("a.plumb")
+        assert "sysfs (kgsl.busy) is in use" in warnings["gpu-fallback"]["message"]
+        assert "perfcounter is 0" in warnings["counter-denied"]["message"]
+        assert "--root" in warnings["counter-denied"]["fix"] and "template-wrong-gpu" not in warnings
+        assert means(rig.cli)["gpu.usage"] == 25
+
+        rig.install_tracers("perfetto")
+        app = ("--package", "com.acme.racer", "--duration", "1", "-o", "a.plumb", "--force")
+        rig.cli.run("record", "-d", SERIAL, "-t", "gpu", *app)
+    assert "(gpu.counters) are in use" in rig.cli.warnings("a.plumb")["gpu-fallback"]["message"]
+    # The stand-in tracer's utilization is 3.
+    assert (means(rig.cli)["gpu.usage"], means(rig.cli)["kgsl.busy"]) == (3, 25)
