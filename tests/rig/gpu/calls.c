@@ -21,7 +21,8 @@
 
 #define MAX_FILES 64
 #define NS_PER_S 1000000000
-#define LOAN_CHECK_NS 20000000
+/* Then it is time to check the loans, and to write the ledger out. */
+#define MAX_WAIT_NS 20000000
 /* Stands for a call that the kernel should carry out itself. */
 #define NOT_OURS (-5000)
 /* SECCOMP_IOCTL_NOTIF_SET_FLAGS, since Linux 6.6. Its one flag makes calls quicker. */
@@ -346,7 +347,8 @@ tend (Entry *entry, bool is_closed)
 static size_t
 wait_for_work (struct pollfd *watched)
 {
-  int64_t now_ns = read_clock (CLOCK_MONOTONIC_RAW), wait_ns = LOAN_CHECK_NS;
+  static int64_t flushed_ns;
+  int64_t now_ns = read_clock (CLOCK_MONOTONIC_RAW), wait_ns = MAX_WAIT_NS;
   size_t n_watched = 1;
 
   for (size_t i = 0; i < MAX_FILES; i++)
@@ -361,6 +363,8 @@ wait_for_work (struct pollfd *watched)
       if (due_ns != 0 && due_ns - now_ns < wait_ns)
         wait_ns = due_ns > now_ns ? due_ns - now_ns : 0;
     }
+  if (now_ns - flushed_ns >= MAX_WAIT_NS && fflush (stdout) == 0)
+    flushed_ns = now_ns;
   require (ppoll (watched, n_watched, &(struct timespec){ 0, wait_ns }, NULL) >= 0, "ppoll");
   return n_watched;
 }

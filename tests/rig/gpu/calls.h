@@ -59,7 +59,7 @@ File *open_for_caller (const Call *call, const FileOps *ops, size_t memory_size,
 int copy_in (const Call *call, void *to, uint64_t from, size_t size);
 int copy_out (const Call *call, uint64_t to, const void *from, size_t size);
 
-/* Adds a line about @file to the ledger, which is written out when a file opens or closes. */
+/* Adds a line about @file to the ledger. */
 void note (const File *file, const char *format, ...) __attribute__ ((format (printf, 2, 3)));
 /* Ends the program, with errno's text, unless @condition holds. */
 void require (bool condition, const char *what);

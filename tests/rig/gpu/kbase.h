@@ -58,7 +58,7 @@ uint64_t kbase_get_instances (BlockType type);
 /* Returns: the number of blocks that @type takes in a dump, holes included */
 unsigned kbase_get_span (BlockType type);
 
-/* Returns: whether there is no room but for @n_kept samples. The ledger says so at once. */
+/* Returns: whether there is no room but for @n_kept samples. */
 bool ring_is_full (File *file, unsigned n_kept);
 /* Ends the present interval, in the next slot. */
 Sample *ring_begin (File *file);

@@ -107,6 +107,7 @@ typedef struct
   size_t metadata_size, slot_size;
   bool is_active;
   uint64_t user_data;
+  int64_t failed_since_ns; /* the start of the failed samples just before, or 0 */
 } Reader;
 
 /* Before, a stop could lose its sample or add an empty one, and cores were numbered by their bits. */
@@ -242,8 +243,9 @@ get_state (const Sample *sample, bool has_power)
 {
   if (!kbase_is_since (41, 23))
     return 0;
-  return (has_power ? STATE_ON : STATE_OFF) | STATE_AVAILABLE
-         | (sample->marks & PROTECTED ? STATE_PROTECTED : STATE_NORMAL);
+  if (sample->marks & PROTECTED)
+    return STATE_PROTECTED;
+  return (has_power ? STATE_ON : STATE_OFF) | STATE_AVAILABLE | STATE_NORMAL;
 }
 
 /* Every block takes room, but only those that are present and enabled are listed. */
@@ -281,9 +283,11 @@ write_sample (File *file, unsigned marks, uint64_t user_data)
   Metadata *at = (Metadata *) (file->memory + offset);
 
   sample->marks |= marks;
-  /* A dump that fails sets no times. */
+  /* A dump that fails sets no times. Its counts are lost, yet the next sample claims its interval. */
+  int64_t start_ns = reader->failed_since_ns != 0 ? reader->failed_since_ns : sample->start_ns;
+  reader->failed_since_ns = has_failed ? start_ns : 0;
   at = put_metadata (at, (Metadata){ META_SAMPLE, .sample = {
-                                                      .start_ns = has_failed ? 0 : sample->start_ns,
+                                                      .start_ns = has_failed ? 0 : start_ns,
                                                       .end_ns = has_failed ? 0 : sample->end_ns,
                                                       .sequence = reader->ring.n_written,
                                                       .user_data = user_data,

@@ -4,7 +4,6 @@
 #include "settings.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #define N_HEADER_VALUES 4
@@ -18,10 +17,7 @@ ring_is_full (File *file, unsigned n_kept)
   if (ring->n_written - ring->n_returned < ring->n_slots - n_kept)
     return false;
   if ((ring->marks & STRETCHED) == 0)
-    {
-      note (file, "full");
-      fflush (stdout);
-    }
+    note (file, "full");
   ring->marks |= STRETCHED;
   return true;
 }

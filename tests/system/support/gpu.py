@@ -20,14 +20,19 @@ group is the block and its countable the index. tests/rig/gpu/ has the drivers' 
 """
 
 import collections
+import contextlib
+import csv
 import dataclasses
+import decimal
 import os
 import pathlib
+import signal
 import tempfile
 
 import pytest
 from support import paths
 from support.cli import wait_until
+from support.rig import SERIAL, Rig
 
 DRIVERS = paths.BUILD / "tests/rig/gpu/gpu-drivers"
 WITH_GPU = paths.SOURCE / "tests/rig/gpu/with-gpu"
@@ -240,3 +245,64 @@ class Gpu:
         """Returns the file that the last capture's values came from."""
         used = [file for file in self.files() if file.samples or file.reads]
         return [file for file in used if not kinds or file.kind in kinds][-1]
+
+
+class Capture:
+    """What plumbline-cli says of a capture."""
+
+    def __init__(self, cli, name):
+        self.cli, self.name = cli, name
+        self.counters, self.warnings = cli.counters(name), cli.warnings(name)
+
+    def totals(self, ids):
+        return {id: (self.counters[id]["total"], self.counters[id]["count"]) for id in ids}
+
+    def points(self, id):
+        """Returns the exported counts of a counter that accumulates, with None for a gap."""
+        text = self.cli.run("export", self.name, "--format", "csv").stdout
+        rows = list(csv.DictReader(text.splitlines()))
+        cells = [(decimal.Decimal(row["time"]), row[id]) for row in rows if row[id] or row is rows[-1]]
+        counts = [
+            None if rate == "NaN" else round(decimal.Decimal(rate) * (end - start))
+            for (start, rate), (end, _) in zip(cells, cells[1:])
+        ]
+        known = [i for i, count in enumerate(counts) if count is not None]
+        return counts[slice(known[0], known[-1] + 1)]
+
+
+@contextlib.contextmanager
+def recording(rig, *args, device=SERIAL, name="gpu.plumb"):
+    """Records the whole system until the block ends, and gives the process. It must end well."""
+    with rig.cli.start("record", "-d", device, "--system-wide", "--force", "-o", name, *args) as process:
+        try:
+            yield process
+            process.send_signal(signal.SIGINT)
+            complaint = process.communicate(timeout=60)[1]
+            assert process.returncode == 0, complaint
+        finally:
+            process.kill()
+
+
+def record(work, gpu, *args, until=lambda files: count_taken(files) >= 40):
+    """Returns a capture through real adbd, which lasts until the ledger's files meet a condition."""
+    with Rig(work, *gpu.rig_options) as rig:
+        if until is None:
+            rig.cli.run(
+                "record", "-d", SERIAL, "--system-wide", "--duration", "0.2", "-o", "gpu.plumb", *args
+            )
+        else:
+            with recording(rig, *args) as process:
+                wait_until(lambda: process.poll() is not None or until(gpu.files_so_far()), "the GPU's data")
+        gpu.files()
+    return Capture(rig.cli, "gpu.plumb")
+
+
+def count_taken(files):
+    """Returns the most samples or reads that any file has had."""
+    return max((len(taken) for file in files for taken in [file.samples, *file.reads.values()]), default=0)
+
+
+def list_counters(work, gpu):
+    """Returns what `counters --json` says through real adbd, by id."""
+    with Rig(work, *gpu.rig_options) as rig:
+        return {counter["id"]: counter for counter in rig.cli.json("counters", "-d", SERIAL)}
