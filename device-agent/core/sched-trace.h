@@ -2,8 +2,9 @@
 #pragma once
 
 #include "core/schedule.h"
+#include "core/trace-reader.h"
 
-typedef struct PlbSchedTrace PlbSchedTrace;
+typedef PlbTraceReader PlbSchedTrace;
 
 /* Returns: (nullable): NULL with errno set, as by plb_tracefs_start() */
 PlbSchedTrace *plb_sched_trace_new (const char *root);

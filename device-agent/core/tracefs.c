@@ -1,27 +1,25 @@
 #include "core/tracefs.h"
 
 #include "core/files.h"
+#include "core/guard.h"
 #include "format/keeping.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define INSTANCE_PREFIX "plumbline-"
-#define SWITCH_ENABLE "events/sched/sched_switch/enable"
 /* For each core: some 30,000 records. */
 #define BUFFER_KB 2048
-#define MAX_CHANGES 8
+#define MAX_CHANGES 16
 #define REMOVAL_TRIES 100
 #define REMOVAL_PAUSE_US 10000
 
@@ -35,19 +33,18 @@ struct PlbTracefs
 {
   int top_fd;
   int fd;            /* of the buffer's folder */
-  char instance[48]; /* "" for the shared buffer */
+  char instance[64]; /* "" for the shared buffer */
   Setting before[MAX_CHANGES];
   size_t n_changes;
   /* The boot's id, then each of `before`. The agent and its guard hold its lock. -1 without one. */
   int journal_fd;
   char journal[PATH_MAX];
-  int guard_pid; /* 0 or less without one */
   int guard_fd;
 };
 
-/* Returns: -1, with errno set, unless the scheduler's events can be switched there */
+/* Returns: -1, with errno set, unless @file can be written there */
 static int
-open_top (const char *root)
+open_top (const char *root, const char *file)
 {
   static const char *const folders[] = { "/sys/kernel/tracing", "/sys/kernel/debug/tracing" };
   int error = ENOENT;
@@ -56,7 +53,7 @@ open_top (const char *root)
     {
       int fd = plb_file_open (root, "%s", folders[i]);
 
-      if (fd >= 0 && faccessat (fd, SWITCH_ENABLE, W_OK, 0) == 0)
+      if (fd >= 0 && faccessat (fd, file, W_OK, 0) == 0)
         return fd;
       error = error == ENOENT ? errno : error;
       plb_close (&fd);
@@ -65,14 +62,29 @@ open_top (const char *root)
   return -1;
 }
 
+static int
+open_top_for (const char *root, const char *event)
+{
+  char file[128];
+
+  snprintf (file, sizeof file, "events/%s/enable", event);
+  return open_top (root, file);
+}
+
+int
+plb_tracefs_try (const char *root, const char *event)
+{
+  int fd = open_top_for (root, event);
+  int error = fd >= 0 ? 0 : errno;
+
+  plb_close (&fd);
+  return error;
+}
+
 bool
 plb_tracefs_is_allowed (const char *root)
 {
-  int fd = open_top (root);
-  bool is_allowed = fd >= 0;
-
-  plb_close (&fd);
-  return is_allowed;
+  return plb_tracefs_try (root, "sched/sched_switch") == 0;
 }
 
 int
@@ -130,20 +142,23 @@ static void
 remove_orphans (const PlbTracefs *self, const char *root)
 {
   int fd = openat (self->top_fd, "instances", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  size_t count;
-  int *pids = plb_folder_take_numbers (fd >= 0 ? fdopendir (fd) : NULL, INSTANCE_PREFIX, &count);
+  DIR *folder = fd >= 0 ? fdopendir (fd) : NULL;
 
-  for (size_t i = 0; i < count; i++)
+  if (folder == NULL)
+    return;
+  for (const struct dirent *entry; (entry = readdir (folder)) != NULL;)
     {
-      char path[64];
-      int owner_fd = plb_file_open (root, "/proc/%d", pids[i]);
+      int64_t pid;
 
-      snprintf (path, sizeof path, "instances/" INSTANCE_PREFIX "%d", pids[i]);
-      if (owner_fd < 0 || pids[i] == getpid ())
-        unlinkat (self->top_fd, path, AT_REMOVEDIR);
+      if (!plb_parse_field_number (entry->d_name, INSTANCE_PREFIX, &pid))
+        continue;
+
+      int owner_fd = plb_file_open (root, "/proc/%lld", (long long) pid);
+      if (owner_fd < 0 || strcmp (entry->d_name, strchr (self->instance, '/') + 1) == 0)
+        unlinkat (fd, entry->d_name, AT_REMOVEDIR);
       plb_close (&owner_fd);
     }
-  free (pids);
+  closedir (folder);
 }
 
 /* Android leaves tracing off when it is not in use. Other systems leave it on, with nothing to trace. */
@@ -229,7 +244,7 @@ plb_tracefs_recover (const char *root)
     return;
   plb_read_boot_id (root, boot);
   if (read (self.journal_fd, then, sizeof then) == sizeof then && memcmp (boot, then, sizeof boot) == 0
-      && (self.fd = open_top (root)) >= 0)
+      && (self.fd = open_top (root, "tracing_on")) >= 0)
     for (Setting *next = self.before;
          self.n_changes < MAX_CHANGES && read (self.journal_fd, next, sizeof *next) == sizeof *next;
          next++, self.n_changes++)
@@ -237,35 +252,21 @@ plb_tracefs_recover (const char *root)
   restore (&self);
 }
 
-/* The guard sees the agent's end of a pipe close, however the agent died. Otherwise the kernel would go on
- * tracing, and the shared buffer would look busy to every later capture. */
+/* Without a guard the kernel would go on tracing after the agent's death, and the shared buffer would look
+ * busy to every later capture. A byte says that the agent has put things back itself. */
 static void
-start_guard (PlbTracefs *self)
+guard (int fd, void *self)
 {
-  int ends[2];
   char byte;
 
-  if (pipe2 (ends, O_CLOEXEC) != 0)
-    return;
-  self->guard_pid = fork ();
-  if (self->guard_pid == 0)
-    {
-      setsid ();
-      prctl (PR_SET_NAME, "plumbline-guard", 0L, 0L, 0L);
-      close (ends[1]);
-      while (read (ends[0], &byte, 1) < 0 && errno == EINTR)
-        continue;
-      restore (self);
-      _exit (0);
-    }
-  close (ends[0]);
-  self->guard_fd = ends[1];
+  if (read (fd, &byte, 1) != 1)
+    restore (self);
 }
 
 PlbTracefs *
 plb_tracefs_start (const char *root, const char *const *events)
 {
-  int top_fd = open_top (root);
+  int top_fd = open_top_for (root, events[0]);
 
   if (top_fd < 0)
     return NULL;
@@ -274,14 +275,15 @@ plb_tracefs_start (const char *root, const char *const *events)
   self->top_fd = top_fd;
   self->guard_fd = self->journal_fd = -1;
   plb_tracefs_recover (root);
+  snprintf (self->instance, sizeof self->instance, "instances/" INSTANCE_PREFIX "%d-%.*s", getpid (),
+            (int) strcspn (events[0], "/"), events[0]);
   remove_orphans (self, root);
-  snprintf (self->instance, sizeof self->instance, "instances/" INSTANCE_PREFIX "%d", getpid ());
   if (mkdirat (top_fd, self->instance, 0700) != 0)
     self->instance[0] = '\0';
   self->fd = openat (top_fd, self->instance[0] != '\0' ? self->instance : ".", O_RDONLY | O_CLOEXEC);
   if (self->fd >= 0 && set_up (self, root, events))
     {
-      start_guard (self);
+      self->guard_fd = plb_guard_start (guard, self, (int[]){ top_fd, self->fd, self->journal_fd }, 3);
       return self;
     }
 
@@ -295,9 +297,9 @@ void
 plb_tracefs_stop (PlbTracefs *self)
 {
   restore (self);
-  if (self->guard_pid > 0 && kill (self->guard_pid, SIGKILL) == 0)
-    waitpid (self->guard_pid, NULL, 0);
-  plb_close (&self->guard_fd);
+  if (self->guard_fd >= 0)
+    send (self->guard_fd, "", 1, MSG_NOSIGNAL);
+  plb_guard_finish (&self->guard_fd);
   plb_close (&self->top_fd);
   free (self);
 }
