@@ -14,6 +14,7 @@ agent_sources = files(
   'core/files.c',
   'core/finder.c',
   'core/gate.c',
+  'core/guard.c',
   'core/hmac.c',
   'core/images.c',
   'core/keeper.c',
@@ -53,6 +54,7 @@ agent_sources = files(
   'core/target.c',
   'core/threads.c',
   'core/trace-page.c',
+  'core/trace-reader.c',
   'core/tracefs.c',
   'core/trigger.c',
   'sources/activity.c',
@@ -81,6 +83,9 @@ agent_sources = files(
   'sources/thermal.c',
   'sources/thread.c',
 )
+subdir('sources/drm')
+subdir('sources/npu')
+agent_sources += drm_sources + npu_sources
 agent_main = files('core/main.c')
 
 # Meson builds for one machine at a time, so the agents go through static-cc, which calls each compiler itself.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/source.h"
+#include "sources/npu/npu.h"
 
 extern const PlbSourceOps plb_activity_source;
 extern const PlbSourceOps plb_footprint_source;
@@ -18,6 +19,11 @@ extern const PlbSourceOps plb_thermal_source;
 extern const PlbSourceOps plb_battery_source;
 extern const PlbSourceOps plb_mali_source;
 extern const PlbSourceOps plb_adreno_source;
+extern const PlbSourceOps plb_drm_gpu_source;
+extern const PlbSourceOps plb_drm_npu_source;
+extern const PlbSourceOps plb_devfreq_source;
+extern const PlbSourceOps plb_kgsl_files_source;
+extern const PlbSourceOps plb_kbase_files_source;
 extern const PlbSourceOps plb_file_source;
 extern const PlbSourceOps plb_output_source;
 extern const PlbSourceOps plb_logcat_source;
