@@ -12,6 +12,7 @@
 #define PLB_FRAMES_ID "frame.timeline"
 #define PLB_RAILS_ID "power.rails"
 #define PLB_GPU_COUNTERS_ID "gpu.counters"
+#define PLB_GPU_MEMORY_ID "gpu.memory"
 #define PLB_GPU_STAGES_ID "gpu.stages"
 
 typedef struct

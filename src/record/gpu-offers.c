@@ -6,6 +6,7 @@
 
 #include "catalog/metrics.h"
 #include "catalog/program.h"
+#include "catalog/template.h"
 
 static const char *const prefixes[]
     = { [PLB_GPU_MALI] = PLB_MALI_PREFIX, [PLB_GPU_ADRENO] = PLB_ADRENO_PREFIX };
@@ -46,11 +47,12 @@ plb_offers_explain_mismatch (const GPtrArray *offers, const PlbGpuFamily *family
 {
   const PlbCounterOffer *gpu = plb_offers_find_gpu (offers);
 
+  if (gpu != NULL && gpu->family == family)
+    return NULL;
   /* A driver that will not talk may be the right one. */
-  if (gpu != NULL
-      && (gpu->family == family
-          || (gpu->family == NULL && plb_offer_is_denied (gpu)
-              && g_str_has_prefix (gpu->id, prefixes[family->vendor]))))
+  if (gpu != NULL && gpu->family == NULL
+      && (plb_gpu_find_by_name (gpu->product) == family
+          || (plb_offer_is_denied (gpu) && g_str_has_prefix (gpu->id, prefixes[family->vendor]))))
     return NULL;
 
   *out_fix
@@ -158,6 +160,24 @@ refuse (PlbCounterOffer *offer, GHashTable *by_id, gboolean is_portable)
                                        "in /sys or /proc has it, declare that in a template."));
 }
 
+/* On a retail phone no file gives the GPU's memory away, but Android's tracer does. Returns: whether it can
+ */
+static gboolean
+leave_to_tracer (PlbCounterOffer *offer, GHashTable *by_id)
+{
+  const PlbCounterOffer *traced = g_hash_table_lookup (by_id, PLB_ATRACE_APP_ID);
+
+  if (!g_str_equal (offer->id, PLB_GPU_MEMORY_ID) || traced == NULL || !traced->available)
+    return FALSE;
+  g_free (offer->description);
+  offer->description = g_strdup (_ ("The memory that the GPU's driver holds, in all and for each process, "
+                                    "from Android's system trace. It takes Android 12 or later. If it only "
+                                    "grows, try looking for textures and buffers that are never freed."));
+  offer->metric = NULL;
+  offer->is_traced = TRUE;
+  return TRUE;
+}
+
 static void
 add_metrics (GPtrArray *added, const PlbGpuMetric *metric, const GPtrArray *chosen, GHashTable *by_id)
 {
@@ -175,7 +195,7 @@ add_metrics (GPtrArray *added, const PlbGpuMetric *metric, const GPtrArray *chos
 
       PlbCounterOffer *offer = new_metric_offer (way != NULL ? way : metric);
       describe (offer, by_id);
-      if (way == NULL)
+      if (way == NULL && !leave_to_tracer (offer, by_id))
         refuse (offer, by_id, is_portable);
       g_hash_table_insert (by_id, offer->id, offer);
       g_ptr_array_add (added, offer);

@@ -97,7 +97,7 @@ replace_adreno (PlbChoice *self)
       = has_trace ? _ ("The Adreno's own counters cannot be read, so those of Android's system trace "
                        "(gpu.counters) are in use instead.")
                   : _ ("The Adreno's own counters cannot be read, and there is no system trace of them, so "
-                       "sysfs (kgsl.busy) is in use instead: it gives the load about once a second.");
+                       "sysfs (kgsl.busy) is in use instead: it gives only the load.");
 
   if (has_trace || has_sysfs)
     plb_sink_warn (self->sink, "gpu-fallback", message,

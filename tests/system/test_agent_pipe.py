@@ -198,7 +198,9 @@ def test_counters_are_listed_with_reasons():
     for name in "cpu_time page_faults context_switches rss".split():
         assert offers[f"process.{name}"].available and offers[f"process.{name}"].needs_target
     assert offers["cpu.usage"].available and offers["memory.available"].available
-    documented = (paths.SOURCE / "docs/counters.md").read_text()
+    documented = "".join(
+        (paths.SOURCE / f"docs/{page}.md").read_text() for page in ("counters", "gpu", "drm", "npu")
+    )
     for offer in offers.values():
         name = "pmu.event.NAME" if offer.name.startswith("pmu.event.") else offer.name
         assert offer.title and offer.description and offer.group and f"`{name}" in documented

@@ -16,7 +16,7 @@ def write_template(work, *files):
     (work / "board.json").write_text(json.dumps({"files": list(files)}))
 
 
-def test_declared_files_are_recorded_through_adbd(work):
+def test_declared_files_are_recorded_through_adbd(work, cli):
     board = Gpu(work, sys_class={**FILES, "board/secret": 1, "board/energy": f"{999_999_000:9}"})
     (board.sys_class / "board/secret").chmod(0o600)
     status = f"{BOARD}/soc:qcom,pm[0]/status"
@@ -35,13 +35,13 @@ def test_declared_files_are_recorded_through_adbd(work):
         said = rig.cli.run(
             "record", "-d", SERIAL, "-t", "board.json", "-o", "a.plumb", "--", "sh", "-c", script
         )
-    found = rig.cli.counters("a.plumb")
+    found = cli.counters("a.plumb")
     assert (found["board.current"]["max"], found["board.current"]["unit"]) == (0.45, "A")
     assert found["board.heat"]["min"] == found["board.heat"]["max"] == -4.5
     assert found["board.energy"]["total"] == pytest.approx(2, rel=1e-9)
     assert not {"board.secret", "board.gone", "board.wrong"} & set(found)
 
-    warnings = [(w["code"], w["message"]) for w in rig.cli.info("a.plumb")["warnings"]]
+    warnings = [(w["code"], w["message"]) for w in cli.info("a.plumb")["warnings"]]
     for code, words in [
         ("counter-denied", f"may not read {BOARD}/secret"),
         ("counter-not-present", f"there is no {BOARD}/gone"),

@@ -8,7 +8,7 @@ from support.gpu import A740, FRONT_END, G2, G52, G710, MEMORY, NEURAL, Gpu, adr
 from support.rig import SERIAL, Rig
 
 BRIEFLY = ("--system-wide", "--duration", "0.3", "-o", "a.plumb", "--force")
-KGSL = {"kgsl/kgsl-3d0/gpubusy": "  250000 1000000", "kgsl/kgsl-3d0/gpuclk": 500_000_000}
+KGSL = {"kgsl/kgsl-3d0/gpu_clock_stats": "0 0", "kgsl/kgsl-3d0/gpuclk": 500_000_000}
 # Half of the 850 MHz; 32-byte beats in each of four slices; each accelerator busy for 3/4 of its time.
 G2_RATES = {
     (FRONT_END, 4): 425e6,
@@ -62,24 +62,24 @@ def test_device_and_catalogue_agree_and_its_template_comes_first(work, cli):
     assert second["name"] == "default" and "detected" not in second
 
 
-def test_planted_rates_come_out_as_metrics_through_adbd(work):
+def test_planted_rates_come_out_as_metrics_through_adbd(work, cli):
     gpu = Gpu(work, mali(G2), rates=G2_RATES)
     with Rig(work, *gpu.rig_options) as rig:
         rig.cli.run("record", "-d", SERIAL, "-t", "G2-Premium", "-t", "gpu", *BRIEFLY)
         reader = gpu.reader()
-    found = means(rig.cli)
+    found = means(cli)
     assert found["mali.nx_usage"] == pytest.approx(75, rel=1e-4)
     assert found["gpu.usage"] == pytest.approx(50, rel=1e-3)
     assert found["npu.usage"] == pytest.approx(30, rel=1e-3)
-    total = rig.cli.counters("a.plumb")["gpu.bandwidth"]["total"]
+    total = cli.counters("a.plumb")["gpu.bandwidth"]["total"]
     assert total == pytest.approx(32 * (reader.totals[MEMORY, 32] + reader.totals[MEMORY, 47]), rel=1e-12)
 
-    (template,) = [t for t in rig.cli.json("templates") if t["name"] == "mali-g2"]
+    (template,) = [t for t in cli.json("templates") if t["name"] == "mali-g2"]
     metrics = [id for id in template["counters"] if id.startswith("mali.")]
     assert [id for id in found if id in metrics] == metrics
 
     # The file has the definitions, so it reads the same whatever a later catalogue says.
-    tracks = {track["id"]: track for track in rig.cli.info("a.plumb")["tracks"]}
+    tracks = {track["id"]: track for track in cli.info("a.plumb")["tracks"]}
     assert tracks["mali.nx_usage"]["expression"] == "100 * mali.ne_processing / mali.ne_active"
 
 
@@ -160,20 +160,23 @@ def test_capture_made_on_the_device_gains_its_metrics_later(work, cli):
     assert means(cli, "-t", "gpu")["gpu.usage"] == pytest.approx(50, rel=1e-3)
 
 
-def test_refused_adreno_falls_back_to_the_system_trace_and_then_to_sysfs(work):
+def test_refused_adreno_falls_back_to_the_system_trace_and_then_to_sysfs(work, cli):
     gpu = Gpu(work, adreno(A740, switch=0), sys_class=KGSL)
     (gpu.sys_class / "kgsl/kgsl-3d0/perfcounter").chmod(0o444)
     with Rig(work, *gpu.rig_options) as rig:
-        rig.cli.run("record", "-d", SERIAL, "-t", "Adreno (TM) 740", *BRIEFLY)
-        warnings = rig.cli.warnings("a.plumb")
+        script = "sleep 0.3; echo 9000 1000 1<>/sys/class/kgsl/kgsl-3d0/gpu_clock_stats; sleep 0.3"
+        rig.cli.run(
+            "record", "-d", SERIAL, "-t", "Adreno (TM) 740", "-o", "a.plumb", "--", "sh", "-c", script
+        )
+        warnings = cli.warnings("a.plumb")
         assert "sysfs (kgsl.busy) is in use" in warnings["gpu-fallback"]["message"]
         assert "perfcounter is 0" in warnings["counter-denied"]["message"]
         assert "--root" in warnings["counter-denied"]["fix"] and "template-wrong-gpu" not in warnings
-        assert means(rig.cli)["gpu.usage"] == 25
+        assert 0 < means(cli)["gpu.usage"] == pytest.approx(means(cli)["kgsl.busy"])
 
         rig.install_tracers("perfetto")
         app = ("--package", "com.acme.racer", "--duration", "1", "-o", "a.plumb", "--force")
         rig.cli.run("record", "-d", SERIAL, "-t", "gpu", *app)
-    assert "(gpu.counters) are in use" in rig.cli.warnings("a.plumb")["gpu-fallback"]["message"]
+    assert "(gpu.counters) are in use" in cli.warnings("a.plumb")["gpu-fallback"]["message"]
     # The stand-in tracer's utilization is 3.
-    assert (means(rig.cli)["gpu.usage"], means(rig.cli)["kgsl.busy"]) == (3, 25)
+    assert [means(cli)[id] for id in ("gpu.usage", "kgsl.busy", "gpu.memory[0]")] == [3, 0, 64 << 20]

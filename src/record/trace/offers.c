@@ -46,7 +46,9 @@ plb_traced_get_source (const char *id)
   for (gsize i = 0; i < G_N_ELEMENTS (fixed); i++)
     if (g_str_equal (id, fixed[i].id))
       return fixed[i].source;
-  return g_str_has_prefix (id, PLB_ATRACE_PREFIX) ? PLB_SOURCE_FTRACE : PLB_SOURCE_GPU_COUNTERS;
+  return g_str_has_prefix (id, PLB_ATRACE_PREFIX) || g_str_equal (id, PLB_GPU_MEMORY_ID)
+             ? PLB_SOURCE_FTRACE
+             : PLB_SOURCE_GPU_COUNTERS;
 }
 
 static void

@@ -11,7 +11,8 @@
 #define EMPTY_CODE "trace-source-empty"
 
 static const char *const fixes[PLB_N_SOURCES] = {
-  [PLB_SOURCE_FTRACE] = N_ ("Stop any other tracer that uses the kernel's tracefs, such as atrace."),
+  [PLB_SOURCE_FTRACE] = N_ ("Stop any other tracer that uses the kernel's tracefs, such as atrace. GPU "
+                            "memory also takes a driver that reports it, as from Android 12."),
   [PLB_SOURCE_FRAMES] = N_ ("Keep the screen on, with something moving on it."),
   [PLB_SOURCE_RAILS] = N_ ("Few devices have power monitors. On others, record battery.* instead."),
   [PLB_SOURCE_GPU_COUNTERS]

@@ -66,9 +66,8 @@ append_all (GByteArray *out, Plb__Tracing__Source *source, const GPtrArray *name
 static void
 append_ftrace (GByteArray *out, const PlbTraceWish *wish, const PlbTraceSurvey *survey)
 {
-  /* Without the scheduler's, the first two still tell whose each new thread is. */
-  static char *events[] = { "task/task_newtask", "task/task_rename", "sched/sched_switch",
-                            "sched/sched_waking", "sched/sched_wakeup_new" };
+  /* These tell whose each new thread is. */
+  char *events[6] = { "task/task_newtask", "task/task_rename" };
   Plb__Tracing__Source source = PLB__TRACING__SOURCE__INIT;
   Plb__Tracing__Ftrace ftrace = PLB__TRACING__FTRACE__INIT;
   Plb__Tracing__Ftrace__Compact compact = PLB__TRACING__FTRACE__COMPACT__INIT;
@@ -85,7 +84,15 @@ append_ftrace (GByteArray *out, const PlbTraceWish *wish, const PlbTraceSurvey *
     }
 
   ftrace.events = events;
-  ftrace.n_events = wish->scheduling ? G_N_ELEMENTS (events) : 2;
+  ftrace.n_events = 2;
+  if (wish->scheduling)
+    {
+      events[ftrace.n_events++] = "sched/sched_switch";
+      events[ftrace.n_events++] = "sched/sched_waking";
+      events[ftrace.n_events++] = "sched/sched_wakeup_new";
+    }
+  if (plb_trace_wish_has (wish, PLB_GPU_MEMORY_ID))
+    events[ftrace.n_events++] = "gpu_mem/gpu_mem_total";
   ftrace.categories = (char **) categories->pdata;
   ftrace.n_categories = categories->len;
   ftrace.apps = apps;
@@ -196,6 +203,9 @@ plb_trace_config_encode (const PlbTraceWish *wish, const PlbTraceSurvey *survey)
   append_process_names (out);
   if (wish->scheduling || plb_trace_wish_needs (wish, PLB_SOURCE_FTRACE))
     append_ftrace (out, wish, survey);
+  /* The kernel tells only of changes; this gives the totals at the start. */
+  if (plb_trace_wish_has (wish, PLB_GPU_MEMORY_ID))
+    append_source (out, &plain, "android.gpu.memory");
   if (plb_trace_wish_needs (wish, PLB_SOURCE_FRAMES))
     append_all (out, &plain, survey->names[PLB_SOURCE_FRAMES]);
   if (plb_trace_wish_needs (wish, PLB_SOURCE_RAILS))

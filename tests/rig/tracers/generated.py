@@ -3,7 +3,7 @@ by an hour after a suspend just before the app starts.
 
 While an app runs, it has a frame every 20 ms, in which it runs on core 0 for 5 ms and marks 3 ms as "Frame".
 The marker "Beacon" begins at the instant of the app's log line "Beacon". A rail draws 2 W. Each GPU counter's
-value is its number."""
+value is its number, and the GPU has 64 MiB."""
 
 import fnmatch
 import socket
@@ -96,6 +96,8 @@ class Generated:
         events = marker(pid, "Frame", now_ns + MS, 3 * MS) * self.marks_app()
         if "sched/sched_switch" in self.ftrace.get("ftrace_events", []):
             events = [switch(now_ns, 0, pid), *events, switch(now_ns + 5 * MS, pid, 0)]
+        if "gpu_mem/gpu_mem_total" in self.ftrace.get("ftrace_events", []):
+            events.append((2, [(1, now_ns + 5 * MS), (2, pid), (340, [(1, 0), (2, 0), (3, 64 << 20)])]))
         if "gfx" in self.ftrace.get("atrace_categories", []):
             events += marker(COMPOSITOR, "composite", now_ns + 6 * MS, MS)
         return [[(1, [(1, 0), *events])]] * bool(events)

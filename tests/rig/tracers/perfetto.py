@@ -19,7 +19,7 @@ from replayed import Replayed
 
 SOURCES = (
     "linux.ftrace linux.process_stats linux.perf android.power android.surfaceflinger.frametimeline "
-    "gpu.counters.adreno gpu.renderstages"
+    "gpu.counters.adreno gpu.renderstages android.gpu.memory"
 )
 CATEGORIES = {"gfx": "Graphics", "view": "View System", "sched": "CPU Scheduling", "aidl": "AIDL calls"}
 
