@@ -8,6 +8,7 @@
 
 #define MAX_REQUESTS 32
 #define N_CLOCKS 2
+#define FLAG_ERROR 0x40000000
 
 enum
 {
@@ -286,13 +287,14 @@ write_sample (File *file, unsigned marks, uint64_t user_data)
   /* A dump that fails sets no times. Its counts are lost, yet the next sample claims its interval. */
   int64_t start_ns = reader->failed_since_ns != 0 ? reader->failed_since_ns : sample->start_ns;
   reader->failed_since_ns = has_failed ? start_ns : 0;
-  at = put_metadata (at, (Metadata){ META_SAMPLE, .sample = {
-                                                      .start_ns = has_failed ? 0 : start_ns,
-                                                      .end_ns = has_failed ? 0 : sample->end_ns,
-                                                      .sequence = reader->ring.n_written,
-                                                      .user_data = user_data,
-                                                      .flags = (sample->marks & STRETCHED) | has_failed << 30,
-                                                  } });
+  at = put_metadata (
+      at, (Metadata){ META_SAMPLE, .sample = {
+                                       .start_ns = has_failed ? 0 : start_ns,
+                                       .end_ns = has_failed ? 0 : sample->end_ns,
+                                       .sequence = reader->ring.n_written,
+                                       .user_data = user_data,
+                                       .flags = (sample->marks & STRETCHED) | (has_failed ? FLAG_ERROR : 0),
+                                   } });
   at = put_metadata (at, (Metadata){ META_CLOCK, .clock = { N_CLOCKS, { cycles, cycles } } });
   if ((marks & EMPTY) == 0)
     at = write_blocks (file, sample, at, offset + reader->metadata_size);

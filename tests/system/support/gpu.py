@@ -31,7 +31,7 @@ import tempfile
 
 import pytest
 from support import paths
-from support.cli import wait_until
+from support.cli import Cli, wait_until
 from support.rig import SERIAL, Rig
 
 DRIVERS = paths.BUILD / "tests/rig/gpu/gpu-drivers"
@@ -82,7 +82,7 @@ class Mali:
     max_buffers: int = 32
     #: Bits of the core mask.
     cores_off: tuple = ()
-    #: The numbers of the samples that have the error flag, and of those spent in protected mode.
+    #: For kinstr_prfcnt: the numbers of the samples that fail, and of those spent in protected mode.
     failed: tuple = ()
     protected: tuple = ()
     #: The reader hangs up once this many samples have been returned.
@@ -250,9 +250,9 @@ class Gpu:
 class Capture:
     """What plumbline-cli says of a capture."""
 
-    def __init__(self, cli, name):
-        self.cli, self.name = cli, name
-        self.counters, self.warnings = cli.counters(name), cli.warnings(name)
+    def __init__(self, folder, name="gpu.plumb"):
+        self.cli, self.name = Cli(folder), name
+        self.counters, self.warnings = self.cli.counters(name), self.cli.warnings(name)
 
     def totals(self, ids):
         return {id: (self.counters[id]["total"], self.counters[id]["count"]) for id in ids}
@@ -271,9 +271,9 @@ class Capture:
 
 
 @contextlib.contextmanager
-def recording(rig, *args, device=SERIAL, name="gpu.plumb"):
-    """Records the whole system until the block ends, and gives the process. It must end well."""
-    with rig.cli.start("record", "-d", device, "--system-wide", "--force", "-o", name, *args) as process:
+def recording(rig, *args):
+    """Records the whole system in gpu.plumb until the block ends, and gives the process. It must end well."""
+    with rig.cli.start("record", "-d", SERIAL, "--system-wide", "-o", "gpu.plumb", *args) as process:
         try:
             yield process
             process.send_signal(signal.SIGINT)
@@ -294,7 +294,7 @@ def record(work, gpu, *args, until=lambda files: count_taken(files) >= 40):
             with recording(rig, *args) as process:
                 wait_until(lambda: process.poll() is not None or until(gpu.files_so_far()), "the GPU's data")
         gpu.files()
-    return Capture(rig.cli, "gpu.plumb")
+    return Capture(work)
 
 
 def count_taken(files):
