@@ -1,7 +1,9 @@
-/* bare-mali SECONDS: the least that sampling a Mali at 1 kHz can cost. It polls kinstr_prfcnt, and fetches
- * and returns each sample without looking at it. */
+/* bare-mali SECONDS [PAUSE_MS]: the least that sampling a Mali at 1 kHz can cost. It polls kinstr_prfcnt, and
+ * fetches and returns each sample without looking at it. With a pause it sleeps instead, and empties the
+ * ring. */
 #include <fcntl.h>
 #include <poll.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +17,7 @@
 #define COMMAND 0x4010BF00
 #define GET_SAMPLE 0x8010BF01
 #define PUT_SAMPLE 0x4010BF10
+#define START 1
 #define PERIOD_NS 1000000
 #define N_BLOCK_TYPES 4
 
@@ -63,21 +66,30 @@ open_reader (void)
   return reader;
 }
 
+/* Returns: false if there was none */
+static bool
+pass_sample (int reader)
+{
+  uint64_t sample[2];
+
+  return ioctl (reader, GET_SAMPLE, sample) == 0 && check (ioctl (reader, PUT_SAMPLE, sample), "put") == 0;
+}
+
 int
 main (int argc, char **argv)
 {
-  uint64_t start[2] = { 1 }, sample[2];
-
-  if (argc != 2)
+  if (argc < 2)
     return 2;
 
   struct pollfd reader = { open_reader (), POLLIN };
-  check (ioctl (reader.fd, COMMAND, start), "start");
+  int pause_ms = argc > 2 ? (int) strtol (argv[2], NULL, 10) : 0;
+
+  check (ioctl (reader.fd, COMMAND, (uint64_t[2]){ START }), "start");
   for (double end = get_seconds () + strtod (argv[1], NULL); get_seconds () < end;)
     {
-      check (poll (&reader, 1, -1), "poll");
-      check (ioctl (reader.fd, GET_SAMPLE, sample), "get");
-      check (ioctl (reader.fd, PUT_SAMPLE, sample), "put");
+      check (pause_ms > 0 ? poll (NULL, 0, pause_ms) : poll (&reader, 1, -1), "poll");
+      while (pass_sample (reader.fd) && pause_ms > 0)
+        continue;
     }
   return 0;
 }

@@ -3,7 +3,7 @@
 
 The agent records every counter of the GPU, which is all that its template can ask for. A call to the stand-in
 costs its caller far more than one to a real driver, and that flatters the ratio. So this also gives what the
-agent's own work costs for each sample, which does not depend on the driver.
+agent's own work costs for each sample: its excess over a loop that makes the same calls at the same pace.
 
 Run it as root on a quiet machine, with PLB_BUILD_DIR naming a build made with -Dtests=true and no sanitizers.
 """
@@ -20,6 +20,9 @@ from bench_agent import agent, judge, paths
 from support import gpu as gpus
 
 PRODUCTS = {"Mali-G710": gpus.G710, "Mali G2-Ultra": gpus.G2}
+BARE_LOOP = paths.BUILD / "tests/bench/bare-mali"
+# At 1 kHz, the agent empties the ring this often.
+AGENT_PAUSE_MS = 4
 
 
 def cpu_ns(process):
@@ -52,24 +55,24 @@ def run_agent(product, seconds, folder):
     return used / len(reader.samples), stretched + missing + len(said.records["loss"]), n_counters
 
 
-def run_bare_loop(product, seconds, folder):
+def run_bare_loop(product, seconds, folder, pause_ms=0):
     gpu = make_gpu(product, folder)
-    used = cpu_ns(subprocess.Popen([*gpu.wrapper, paths.BUILD / "tests/bench/bare-mali", str(seconds)]))
+    used = cpu_ns(subprocess.Popen([*gpu.wrapper, BARE_LOOP, str(seconds), str(pause_ms)]))
     return used / len(gpu.reader().samples)
 
 
 def measure(name, options, folder):
-    """Each round runs both, so that a change in the machine's load falls on both alike."""
-    runs = []
+    """Each round runs all three, so that a change in the machine's load falls on all alike."""
+    runs, setting = [], (PRODUCTS[name], options.seconds, folder)
     for _ in range(options.rounds):
-        ours, lost, n_counters = run_agent(PRODUCTS[name], options.seconds, folder)
-        bare = run_bare_loop(PRODUCTS[name], options.seconds, folder)
-        runs.append((ours / 1e3, bare / 1e3, (ours - bare) / 1e3, ours / bare, lost))
-    ours, bare, extra, ratio, _ = map(statistics.median, zip(*runs))
+        ours, lost, n_counters = run_agent(*setting)
+        bare, paused = run_bare_loop(*setting), run_bare_loop(*setting, AGENT_PAUSE_MS)
+        runs.append((ours / 1e3, bare / 1e3, (ours - bare) / 1e3, (ours - paused) / 1e3, ours / bare, lost))
+    ours, bare, extra, own, ratio, _ = map(statistics.median, zip(*runs))
     print(
-        f"{name}, {n_counters} counters, µs of CPU for each sample:",
-        f"agent {ours:.1f}, bare loop {bare:.1f}, extra {extra:+.1f}",
+        f"{name}, {n_counters} counters, µs of CPU for each sample: agent {ours:.1f}, bare loop {bare:.1f};"
     )
+    print(f"  the agent's extra {extra:.1f}, or {own:.1f} over a bare loop that wakes as seldom as it does")
     return [
         (f"CPU against a bare loop, {name}", ratio, "<=", 2),
         (f"Samples lost or stretched, {name}", sum(run[-1] for run in runs), "<=", 0),

@@ -16,8 +16,7 @@ ring_is_full (File *file, unsigned n_kept)
 
   if (ring->n_written - ring->n_returned < ring->n_slots - n_kept)
     return false;
-  if ((ring->marks & STRETCHED) == 0)
-    note (file, "full");
+  note (file, "full");
   ring->marks |= STRETCHED;
   return true;
 }

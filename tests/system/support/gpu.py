@@ -137,7 +137,7 @@ class File:
 
     def __init__(self, kind, bits):
         self.kind, self.bits = kind, int(bits)
-        self.is_open, self.was_full, self.period_ns, self.unfetched = True, False, None, 0
+        self.is_open, self.period_ns, self.unfetched = True, None, 0
         #: (word, result), where an error is a negative errno.
         self.ioctls = []
         #: Those that were fetched, and their sum over all instances for each enabled (block, index).
@@ -158,7 +158,6 @@ class File:
             (self.period_ns,) = numbers
         elif what == "unfetched":
             (self.unfetched,) = numbers
-        self.was_full |= what == "full"
         self.is_open &= what != "close"
 
 
