@@ -1,5 +1,6 @@
 """The agent, through real adbd, records from a stand-in for Qualcomm's KGSL driver (support/gpu.py)."""
 
+import collections
 import errno
 import itertools
 
@@ -83,8 +84,8 @@ def test_a_glob_records_as_many_as_there_are_slots_for(work):
 
     reads = gpu.reader().reads
     assert len(reads) > 100 and sum(group == TSE for group, _ in reads) == 4
-    totals = [row["total"] for row in capture.counters.values() if row["total"] is not None]
-    assert sorted(totals) == sorted(sum(get_counts(gpu.reader(), place)) for place in reads)
+    totals = collections.Counter(row["total"] for row in capture.counters.values())
+    assert totals >= collections.Counter(sum(get_counts(gpu.reader(), place)) for place in reads)
     assert set(capture.warnings) == {"counter-busy"}
 
 

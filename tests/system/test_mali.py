@@ -117,6 +117,18 @@ def test_a_template_records_after_the_wrong_handshake_is_refused(work):
     )
 
 
+def test_beside_an_app_only_one_agent_reads_the_gpu(work):
+    gpu = Gpu(work, mali(gpus.G710), game=True)
+    with Rig(work, *gpu.rig_options) as rig:
+        options = ["--package", "com.acme.racer", "-C", "mali.*,process.rss", "--duration", "1"]
+        rig.cli.run("record", "-d", SERIAL, "-o", "gpu.plumb", *options)
+        (reader,) = [file for file in gpu.files() if file.samples]
+
+    capture = Capture(work)
+    assert_totals(capture, reader, CSF_PLACES)
+    assert not [code for code in capture.warnings if code.startswith("counter-")]
+
+
 @BOTH_READERS
 def test_ten_kilohertz(work, product, places):
     gpu = Gpu(work, mali(product))
