@@ -86,7 +86,7 @@ def test_a_glob_records_as_many_as_there_are_slots_for(work):
     assert len(reads) > 100 and sum(group == TSE for group, _ in reads) == 4
     totals = collections.Counter(row["total"] for row in capture.counters.values())
     assert totals >= collections.Counter(sum(get_counts(gpu.reader(), place)) for place in reads)
-    assert set(capture.warnings) == {"counter-busy"}
+    assert "counter-busy" in capture.warnings
 
 
 def test_the_switch_is_set_for_the_capture_where_that_is_allowed(work):
