@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Iterable, Iterator
 
 VENDORS = ("mali", "adreno")
-UNITS = ("", "%", "bytes", "Hz")
+UNITS = ("", "%", "bytes", "bytes/s", "Hz")
 MALI_HEADER_VALUES = 4
 MALI_BLOCK_VALUES = 128
 MAX_SERIES = 6

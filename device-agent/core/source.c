@@ -393,7 +393,7 @@ plb_source_try (const PlbSourceOps *ops, PlbContext *context, PlbBuffer *out)
   if (is_asked)
     probe (self);
   /* A probe tries perf events on the agent itself. */
-  if (is_asked && ops->follows_target && pid > 0 && plb_is_denial (plb_perf_try_event (clock, pid, -1)))
+  if (is_asked && ops->uses_perf && pid > 0 && plb_is_denial (plb_perf_try_event (clock, pid, -1)))
     for (int i = 0; i < (int) self->n_counters; i++)
       if (plb_source_records (self, i))
         plb_source_refuse_for (self, i, &foreign);

@@ -46,6 +46,7 @@ typedef struct
   size_t n_counters;
   bool needs_target;
   bool follows_target;   /* it measures the target if there is one, and otherwise the whole device */
+  bool uses_perf;        /* so it needs the right to watch the target */
   int64_t min_period_ns; /* reading more often would cost more and show nothing new */
   size_t state_size;
   /* It is for hardware that most devices lack, so a glob leaves out what is refused with ENOENT. */

@@ -1,5 +1,6 @@
 #include "core/switches.h"
 
+#include "core/guard.h"
 #include "core/ledger.h"
 
 #include <errno.h>
@@ -8,9 +9,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 typedef char Path[PATH_MAX];
@@ -99,32 +97,18 @@ plb_switches_recover (const char *root)
     plb_ledger_leave (&ledger);
 }
 
-/* Others wait for the agent's descriptors to close, and a driver keeps its counters until they do. */
-static void
-close_all_but (int kept_fd)
+typedef struct
 {
-  size_t count;
-  int *fds = plb_folder_take_numbers (plb_folder_open ("", "/proc/self/fd"), "", &count);
-
-  for (size_t i = 0; i < count; i++)
-    if (fds[i] != kept_fd)
-      close (fds[i]);
-  free (fds);
-}
-
-static void
-await_end (int fd)
-{
-  char byte;
-
-  while (read (fd, &byte, 1) < 0 && errno == EINTR)
-    continue;
-}
+  const char *root;
+  const char *path;
+  const char *value;
+} Change;
 
 /* Makes the change, answers with an errno or 0, and waits for the agent's end of @fd to close. */
-_Noreturn static void
-run_guard (const char *root, const char *path, const char *value, int fd)
+static void
+run_guard (int fd, void *user_data)
 {
+  const Change *change = user_data;
   PlbSettingText unused;
   PlbLedger ledger;
   Path journal;
@@ -132,55 +116,33 @@ run_guard (const char *root, const char *path, const char *value, int fd)
 
   sigfillset (&all);
   sigprocmask (SIG_SETMASK, &all, NULL);
-  setsid ();
-  prctl (PR_SET_NAME, "plumbline-guard", 0L, 0L, 0L);
-  close_all_but (fd);
 
-  bool has_entered = find_journal (root, journal) && plb_ledger_enter (&ledger, &ledger_ops, root, journal);
-  int error = has_entered && plb_ledger_change (&ledger, root, path, value, unused) ? 0 : errno;
+  bool has_entered = find_journal (change->root, journal)
+                     && plb_ledger_enter (&ledger, &ledger_ops, change->root, journal);
+  int error = has_entered && plb_ledger_change (&ledger, change->root, change->path, change->value, unused)
+                  ? 0
+                  : errno;
 
   if (write (fd, &error, sizeof error) == sizeof error)
-    await_end (fd);
-  _exit (has_entered && plb_ledger_leave (&ledger) ? 0 : 1);
-}
-
-/* The guard is no child of the agent, which would take it for an orphan of the program that it launched. */
-static void
-start_guard (const char *root, const char *path, const char *value, const int *ends)
-{
-  int adopts_orphans = 0;
-
-  prctl (PR_GET_CHILD_SUBREAPER, &adopts_orphans, 0L, 0L, 0L);
-  prctl (PR_SET_CHILD_SUBREAPER, 0L, 0L, 0L, 0L);
-
-  int pid = fork ();
-  if (pid == 0)
-    {
-      close (ends[0]);
-      if (fork () == 0)
-        run_guard (root, path, value, ends[1]);
-      _exit (0);
-    }
-  while (pid > 0 && waitpid (pid, NULL, 0) < 0 && errno == EINTR)
-    continue;
-  prctl (PR_SET_CHILD_SUBREAPER, (long) adopts_orphans, 0L, 0L, 0L);
+    while (read (fd, &error, sizeof error) > 0)
+      continue;
+  if (has_entered)
+    plb_ledger_leave (&ledger);
 }
 
 PlbSwitch *
 plb_switch_set (const char *root, const char *path, const char *value)
 {
+  int fd = plb_guard_start (run_guard, &(Change){ root, path, value }, NULL, 0);
   int error = ECHILD;
-  int ends[2];
 
-  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+  if (fd < 0)
     return NULL;
-  start_guard (root, path, value, ends);
-  close (ends[1]);
-  while (read (ends[0], &error, sizeof error) < 0 && errno == EINTR)
+  while (read (fd, &error, sizeof error) < 0 && errno == EINTR)
     continue;
 
   PlbSwitch *self = plb_alloc (sizeof *self);
-  *self = (PlbSwitch){ root, ends[0] };
+  *self = (PlbSwitch){ root, fd };
   if (error == 0)
     return self;
   plb_switch_restore (self);
@@ -194,10 +156,7 @@ plb_switch_restore (PlbSwitch *self)
   if (self == NULL)
     return;
 
-  /* Closing is not enough while a later child holds a copy. */
-  shutdown (self->guard_fd, SHUT_WR);
-  await_end (self->guard_fd);
-  close (self->guard_fd);
+  plb_guard_finish (&self->guard_fd);
   /* The guard may have been killed. */
   plb_switches_recover (self->root);
   free (self);

@@ -380,6 +380,7 @@ pmu_stop (PlbSource *source)
 const PlbSourceOps plb_pmu_source = {
   .group = N_ ("Hardware Counters"),
   .follows_target = true,
+  .uses_perf = true,
   .min_period_ns = MIN_PERIOD_NS,
   .state_size = sizeof (Pmu),
   .list = pmu_list,

@@ -346,6 +346,7 @@ const PlbSourceOps plb_sampling_source = {
   .counters = counters,
   .n_counters = PLB_COUNT (counters),
   .follows_target = true,
+  .uses_perf = true,
   .min_period_ns = POLL_PERIOD_NS,
   .state_size = sizeof (Sampling),
   .probe = sampling_probe,

@@ -259,6 +259,7 @@ const PlbSourceOps plb_sched_source = {
   .counters = counters,
   .n_counters = PLB_COUNT (counters),
   .follows_target = true,
+  .uses_perf = true,
   .min_period_ns = PERIOD_NS,
   .state_size = sizeof (Sched),
   .probe = sched_probe,

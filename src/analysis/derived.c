@@ -187,6 +187,7 @@ add_track (PlbCapture *capture, const Scope *scope, const PlbDefinition *definit
     .title = get_title (definition),
     .description = get_description (definition),
     .group = get_group (definition),
+    .has_own_group = definition->group != NULL,
     .chart = cluster == NULL ? definition->chart : NULL,
     .unit = result.unit,
     .expression = definition->expression,

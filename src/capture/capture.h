@@ -57,6 +57,7 @@ struct PlbTrack
   const char *unit;
   gint64 period_ns;
   const char *expression; /* of a derived counter; else NULL */
+  gboolean has_own_group; /* a derived counter's definition names it */
   const char *chart;      /* nullable: the title of a chart that a derived counter shares with others */
 };
 

@@ -43,6 +43,7 @@ plb_capture_add_computed (PlbCapture *self, const PlbTrack *like, const PlbTrack
                              KEEP (unit), KEEP (expression), KEEP (label),       .kind = like->kind };
   state->track.counter = like->parent != NULL ? like->parent->counter : state->track.id;
   state->track.chart = like->chart != NULL ? plb_capture_keep_text (self, like->chart) : NULL;
+  state->track.has_own_group = like->has_own_group;
   state->track.parent = like->parent;
   state->track.has_instance = like->parent != NULL;
   state->track.instance = like->instance;

@@ -11,10 +11,10 @@
  * Returns: the value, per second for an accumulating track; anything not finite is a gap */
 typedef double (*PlbFormula) (const double *inputs, gpointer user_data);
 
-/* Copies `id`, `kind`, `title`, `description`, `group`, `unit`, `expression` and `chart` from @like, and for
- * an instance of another computed track `parent`, `instance` and `label`. There must be at least one input,
- * and all must be recorded counters, not computed ones. Returns: (transfer none): it lives as long as the
- * capture, even once removed */
+/* Copies `id`, `kind`, `title`, `description`, `group`, `has_own_group`, `unit`, `expression` and `chart`
+ * from @like, and for an instance of another computed track `parent`, `instance` and `label`. There must be
+ * at least one input, and all must be recorded counters, not computed ones. Returns: (transfer none): it
+ * lives as long as the capture, even once removed */
 const PlbTrack *plb_capture_add_computed (PlbCapture *self, const PlbTrack *like,
                                           const PlbTrack *const *inputs, guint n_inputs, PlbFormula formula,
                                           gpointer user_data, GDestroyNotify destroy);

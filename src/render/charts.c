@@ -159,13 +159,9 @@ plb_chart_get_group (const PlbChart *self)
 static char *
 dup_group_key (const PlbChart *self)
 {
-  const char *group = group_of (self);
+  gboolean is_derived = self->track->expression != NULL && !self->track->has_own_group;
 
-  if (self->is_input)
-    return g_strdup ("group:Inputs");
-  return g_strconcat (
-      "group:", self->track->expression != NULL && g_str_equal (group, _ ("Derived")) ? "Derived" : group,
-      NULL);
+  return g_strconcat ("group:", self->is_input ? "Inputs" : is_derived ? "Derived" : group_of (self), NULL);
 }
 
 /* Its group names the process already. */

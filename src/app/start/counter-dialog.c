@@ -292,7 +292,6 @@ plb_counter_dialog_init (PlbCounterDialog *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   plb_name_controls (self);
   gtk_window_set_focus (GTK_WINDOW (self), GTK_WIDGET (gtk_editable_get_delegate (self->search)));
-  list_templates (self);
 }
 
 GtkWindow *
@@ -303,6 +302,7 @@ plb_counter_dialog_new (GPtrArray *offers, const char *const *patterns, const GP
 
   self->sampling = *sampling;
   self->set = plb_counter_set_new (offers);
+  list_templates (self);
   g_signal_connect_object (self->set, "changed", G_CALLBACK (on_set_changed), self, G_CONNECT_SWAPPED);
   plb_counter_set_replace (self->set, patterns);
   plb_counter_set_replace_derived (self->set, derived);

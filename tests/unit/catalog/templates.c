@@ -29,7 +29,8 @@ test_built_in_text_is_listed_for_translators (void)
 
   g_autofree char *joined = g_regex_replace_literal (line_break, strings, -1, 0, "", 0, NULL);
   g_assert_cmpstr (((PlbTemplate *) templates->pdata[0])->name, ==, "default");
-  for (guint i = 0; i < templates->len; i++)
+  /* The GPUs' come last, and xgettext reads those from the catalogue. */
+  for (guint i = 0; i < templates->len - plb_gpu_n_families; i++)
     {
       g_assert_nonnull (strstr (joined, ((PlbTemplate *) templates->pdata[i])->title));
       g_assert_nonnull (strstr (joined, ((PlbTemplate *) templates->pdata[i])->description));
