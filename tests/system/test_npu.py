@@ -1,4 +1,4 @@
-"""NPUs and DSPs: made-up driver files and a stand-in qprof behind real adbd, and FastRPC in a real tracefs."""
+"""NPUs and DSPs: made-up files and a stand-in qprof behind real adbd, and FastRPC in a real tracefs."""
 
 import json
 import os
@@ -41,7 +41,7 @@ guest.PLAIN.add(
         done
     }
     record_around rpc-killed aarch64 root kill_agent || true
-    while pidof plumbline-agent-aarch64; do sleep 0.1; done
+    while pidof plumbline-agent-aarch64 >/dev/null; do sleep 0.1; done
 
     ./fastrpc-caller events rpmsg_send >$tracing/uprobe_events
     mkfifo -m 666 rpc-go rpc-done

@@ -62,7 +62,10 @@ plb_qprof_parse_line (const char *line, PlbQprofValue *out)
 
   /* The value is the first field after the id. Others, such as a pid, may follow it. */
   const char *colon = strchr (name, ':');
-  double value = colon != NULL ? strtod (colon + 1, &unit) : NAN;
+  if (colon == NULL)
+    return false;
+
+  double value = strtod (colon + 1, &unit);
   if (!isfinite (value) || unit == colon + 1)
     return false;
   unit += strspn (unit, " ");
