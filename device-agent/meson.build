@@ -105,6 +105,8 @@ endforeach
 
 # Architecture -> the command that builds a static program for it; add the output, the depfile and the inputs.
 static_compilers = {}
+# Architecture -> its triplet and its compiler.
+agent_compilers = {}
 agents = []
 built_agents = []
 foreach arch, toolchain : agent_toolchains
@@ -120,6 +122,7 @@ foreach arch, toolchain : agent_toolchains
   endif
 
   static_compilers += {arch: [static_cc, toolchain['triplet'], get_option('musl_root'), ' '.join(compiler)]}
+  agent_compilers += {arch: [toolchain['triplet'], ' '.join(compiler)]}
   built_agents += arch
   agents += custom_target('plumbline-agent-' + arch,
     input: [agent_main, agent_sources, format_sources, gpu_sources],
@@ -133,6 +136,7 @@ foreach arch, toolchain : agent_toolchains
   )
 endforeach
 summary('Agents', built_agents, list_sep: ', ')
+subdir('layers')
 
 # The same code, built like the host's, so that tests can run it under the sanitizers.
 if get_option('tests')
