@@ -1,4 +1,4 @@
-/* The agents that this build has. */
+/* The agents and layers that this build has. */
 
 #include "config.h"
 
@@ -64,12 +64,11 @@ list_folders (void)
   return g_strv_builder_end (folders);
 }
 
-char *
-plb_agent_find (const char *arch, GError **error)
+static char *
+find_file (const char *arch, const char *name, gboolean is_agent, GError **error)
 {
   const Architecture *architecture = find_architecture (arch);
   g_auto (GStrv) folders = list_folders ();
-  g_autofree char *name = g_strconcat ("plumbline-agent-", arch, NULL);
   g_autofree char *folder_name = g_filename_display_name (folders[0]);
 
   if (architecture == NULL)
@@ -86,8 +85,26 @@ plb_agent_find (const char *arch, GError **error)
         return g_canonicalize_filename (path, NULL);
     }
   g_set_error (error, PLB_DEVICE_ERROR, PLB_DEVICE_ERROR_NO_AGENT,
-               _ ("The agent %s is not in %s. Install %s and build Plumbline again, or set "
-                  "PLUMBLINE_AGENT_DIR to a folder that has it."),
+               is_agent ? _ ("The agent %s is not in %s. Install %s and build Plumbline again, or set "
+                             "PLUMBLINE_AGENT_DIR to a folder that has it.")
+                        : _ ("%s is not in %s. Install %s, libvulkan-dev and opencl-c-headers, and build "
+                             "Plumbline again."),
                name, folder_name, architecture->compiler);
   return NULL;
+}
+
+char *
+plb_agent_find (const char *arch, GError **error)
+{
+  g_autofree char *name = g_strconcat ("plumbline-agent-", arch, NULL);
+
+  return find_file (arch, name, TRUE, error);
+}
+
+char *
+plb_layer_find (const char *name, gboolean is_android, const char *arch, GError **error)
+{
+  g_autofree char *path = g_strdup_printf ("layers/%s-%s-%s", is_android ? "bionic" : "glibc", arch, name);
+
+  return find_file (arch, path, FALSE, error);
 }

@@ -21,6 +21,9 @@ gboolean plb_shell_read_facts (PlbDevice *device, PlbDeviceFacts *facts, GCancel
 char *plb_shell_install_agent (PlbDevice *device, gboolean force, GCancellable *cancellable, GError **error);
 gboolean plb_shell_push (PlbDevice *device, GBytes *contents, const char *path, guint mode,
                          GCancellable *cancellable, GError **error);
+/* Makes @path and its folder, unless the same file is there. */
+gboolean plb_shell_install_file (PlbDevice *device, GBytes *contents, const char *path,
+                                 GCancellable *cancellable, GError **error);
 
 /* Tells whether a process that has ended was in truth a link that broke, and then fails. */
 typedef gboolean (*PlbEndCheck) (PlbDevice *device, PlbPipe *pipe, GError **error);
@@ -50,3 +53,5 @@ const PlbAdbTarget *plb_device_get_adb_target (PlbDevice *self);
 const char *plb_agent_arch_for (const char *machine);
 /* Returns: (transfer full) (nullable): the path of the agent for @arch on this computer */
 char *plb_agent_find (const char *arch, GError **error);
+/* The same for a file of device-agent/layers, such as PLB_VULKAN_LAYER. */
+char *plb_layer_find (const char *name, gboolean is_android, const char *arch, GError **error);

@@ -8,6 +8,7 @@ device_sources = files(
   'devices.c',
   'ids.c',
   'journal.c',
+  'layers.c',
   'left-captures.c',
   'local-device.c',
   'monitor.c',

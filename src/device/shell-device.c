@@ -179,6 +179,21 @@ plb_shell_install_agent (PlbDevice *device, gboolean force, GCancellable *cancel
   return g_strdup (path);
 }
 
+gboolean
+plb_shell_install_file (PlbDevice *device, GBytes *contents, const char *path, GCancellable *cancellable,
+                        GError **error)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *sum = g_compute_checksum_for_bytes (G_CHECKSUM_MD5, contents);
+  g_autoptr (PlbOutput) there
+      = plb_device_run (device, PLB_SCRIPT ("mkdir -p \"${1%/*}\"; [ -x \"$1\" ] && md5sum <\"$1\"", path),
+                        PLB_COMMAND_TIMEOUT_S, cancellable, error);
+
+  return there != NULL
+         && (g_str_has_prefix (there->out, sum)
+             || replace_file (device, name, contents, path, cancellable, error));
+}
+
 static GMappedFile *
 map_program (const char *path, GError **error)
 {
@@ -210,14 +225,6 @@ plb_device_install_program (PlbDevice *self, const char *path, GCancellable *can
   g_autofree char *name = g_path_get_basename (path);
   g_autofree char *copy = g_build_filename (beside, "plumbline-programs", name, NULL);
   g_autoptr (GBytes) contents = g_mapped_file_get_bytes (file);
-  g_autofree char *sum = g_compute_checksum_for_bytes (G_CHECKSUM_MD5, contents);
-  g_autoptr (PlbOutput) there
-      = plb_device_run (self, PLB_SCRIPT ("mkdir -p \"${1%/*}\"; [ -x \"$1\" ] && md5sum <\"$1\"", copy),
-                        PLB_COMMAND_TIMEOUT_S, cancellable, error);
 
-  if (there == NULL
-      || (!g_str_has_prefix (there->out, sum)
-          && !replace_file (self, name, contents, copy, cancellable, error)))
-    return NULL;
-  return g_steal_pointer (&copy);
+  return plb_shell_install_file (self, contents, copy, cancellable, error) ? g_steal_pointer (&copy) : NULL;
 }
