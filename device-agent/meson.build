@@ -19,6 +19,7 @@ agent_sources = files(
   'core/images.c',
   'core/keeper.c',
   'core/lanes.c',
+  'core/layer-copies.c',
   'core/ledger.c',
   'core/link.c',
   'core/meters.c',

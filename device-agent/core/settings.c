@@ -1,6 +1,7 @@
 #include "core/settings.h"
 
 #include "core/base.h"
+#include "core/layer-copies.h"
 #include "format/keeping.h"
 
 #include <errno.h>
@@ -25,9 +26,8 @@ become (const char *const *argv, int out_fd)
   _exit (127);
 }
 
-/* A value too long for @out could not be put back, so it is a failure. */
-static bool
-run (const char *const *argv, PlbSettingText out)
+bool
+plb_tool_run (const char *const *argv, PlbSettingText out)
 {
   int ends[2] = { -1, -1 };
   int pid = pipe2 (ends, O_CLOEXEC) == 0 ? fork () : -1;
@@ -59,17 +59,21 @@ run (const char *const *argv, PlbSettingText out)
 bool
 plb_setting_get (const char *kind, const char *name, PlbSettingText out)
 {
+  if (strcmp (kind, PLB_KEEP_LAYER) == 0)
+    return plb_layer_copy_get (name, out);
   if (strcmp (kind, PLB_KEEP_PROPERTY) == 0)
-    return run ((const char *[]){ "getprop", name, NULL }, out);
-  return run ((const char *[]){ "settings", "get", kind, name, NULL }, out);
+    return plb_tool_run ((const char *[]){ "getprop", name, NULL }, out);
+  return plb_tool_run ((const char *[]){ "settings", "get", kind, name, NULL }, out);
 }
 
 bool
 plb_setting_put (const char *kind, const char *name, const char *value, PlbSettingText out)
 {
+  if (strcmp (kind, PLB_KEEP_LAYER) == 0)
+    return plb_layer_copy_put (name, value, out);
   if (strcmp (kind, PLB_KEEP_PROPERTY) == 0)
-    return run ((const char *[]){ "setprop", name, value, NULL }, out);
+    return plb_tool_run ((const char *[]){ "setprop", name, value, NULL }, out);
   if (strcmp (value, "null") == 0)
-    return run ((const char *[]){ "settings", "delete", kind, name, NULL }, out);
-  return run ((const char *[]){ "settings", "put", kind, name, value, NULL }, out);
+    return plb_tool_run ((const char *[]){ "settings", "delete", kind, name, NULL }, out);
+  return plb_tool_run ((const char *[]){ "settings", "put", kind, name, value, NULL }, out);
 }

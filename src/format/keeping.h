@@ -4,6 +4,13 @@
 #pragma once
 
 #define PLB_KEEP_PROPERTY "property"
+/* Whether there is a copy of a layer, "1" or "0". It is named WAY:USER:PACKAGE:ARCH:FILE, and is in that
+ * app's data folder. Its original is in PLB_LAYERS_FOLDER. */
+#define PLB_KEEP_LAYER "layer"
+#define PLB_COPY_AS_APP "app"
+#define PLB_COPY_AS_ROOT "root"
+/* In place of a package: the folder where every process looks for Vulkan layers. */
+#define PLB_COPY_FOR_ALL "_"
 /* The other kinds are the tables of Android's `settings`. */
 #define PLB_KEEP_GLOBAL "global"
 #define PLB_KEEP_SYSTEM "system"
