@@ -25,3 +25,7 @@ N_ ("Android System Trace");
 N_ ("Frames, the app's markers and every thread's scheduling, with the GPU's work and power.");
 N_ ("GPU and NPU");
 N_ ("Usage, clock, bandwidth and memory from whatever GPU and NPU the device has, to compare devices.");
+N_ ("Vulkan");
+N_ ("Frames, and each render pass, dispatch and transfer on the GPU's queues, beside its load.");
+N_ ("OpenCL");
+N_ ("Each kernel and transfer on the device's queues, with builds and blocking calls on the host.");

@@ -7,7 +7,9 @@
     <file>gpu.json</file>
     <file>io.json</file>
     <file>memory.json</file>
+    <file>opencl.json</file>
     <file>power.json</file>
     <file>system-trace.json</file>
+    <file>vulkan.json</file>
   </gresource>
 </gresources>

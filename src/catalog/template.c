@@ -17,6 +17,7 @@
 #include "format/file-counter.h"
 
 #define RESOURCE_FOLDER "/org/plumbline/Plumbline/templates/"
+#define INTERVALS "frame.interval"
 #define SUFFIX ".json"
 
 static const char *const known_keys[] = { "title",   "description",    "counters",    "derived", "files",
@@ -135,8 +136,9 @@ load_gpu (const PlbGpuFamily *family)
   g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
   PlbTemplate *self = g_new0 (PlbTemplate, 1);
 
-  /* First whether the GPU or the CPU is the busy one, and then why. */
-  g_strv_builder_add_many (ids, "gpu.usage", "gpu.frequency", "process.cpu_time", "cpu.usage", NULL);
+  /* First which frames are slow, then whether the GPU or the CPU is the busy one, and then why. */
+  g_strv_builder_add_many (ids, PLB_FRAME_TIMES_ID, "gpu.usage", "gpu.frequency", "process.cpu_time",
+                           "cpu.usage", PLB_GPU_TIMELINE_ID, NULL);
   g_strv_builder_addv (ids, (const char **) source->counters);
   self->name = g_strdup (family->key);
   self->title = g_strdup (family->title);
@@ -331,6 +333,8 @@ plb_offer_matches (const char *pattern, const char *id)
   /* A star in a file's id is for the device to expand. */
   if (g_str_equal (id, PLB_SAMPLES_ID) || (plb_is_file_counter (id) && plb_is_file_counter (pattern)))
     return g_str_equal (pattern, id);
+  if (g_str_equal (id, PLB_GPU_TIMELINE_ID))
+    return g_str_equal (pattern, id);
   /* All of Android's categories at once would slow the whole device. */
   if (g_str_has_prefix (id, PLB_ATRACE_PREFIX) && !g_str_equal (id, PLB_ATRACE_APP_ID)
       && !g_str_has_prefix (pattern, PLB_ATRACE_PREFIX))
@@ -357,8 +361,17 @@ plb_counter_matches (const char *pattern, const char *id)
     { PLB_RAILS_ID, "power.rail" },
     { PLB_GPU_COUNTERS_ID, "gpu.counter." },
     { PLB_GPU_STAGES_ID, "gpu.stage" },
+    { PLB_GPU_TIMELINE_ID, "gpu.workload" },
+    { PLB_GPU_TIMELINE_ID, "gpu.calls" },
+    { PLB_GPU_TIMELINE_ID, "gpu.stage" },
+    { PLB_GPU_TIMELINE_ID, INTERVALS },
+    { PLB_FRAME_TIMES_ID, INTERVALS },
+    { PLB_ANNOTATIONS_ID, INTERVALS },
+    { PLB_ANNOTATIONS_ID, "app." },
   };
 
+  if (g_str_equal (pattern, PLB_FRAMES_ID) && g_str_has_prefix (id, INTERVALS))
+    return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS (sources); i++)
     if (g_str_has_prefix (pattern, sources[i][0]) && g_str_has_prefix (id, sources[i][1]))
       return TRUE;

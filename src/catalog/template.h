@@ -15,6 +15,11 @@
 #define PLB_GPU_MEMORY_ID "gpu.memory"
 #define PLB_GPU_STAGES_ID "gpu.stages"
 
+/* What the agent offers under one id, and records as tracks of other names. */
+#define PLB_GPU_TIMELINE_ID "gpu.timeline"
+#define PLB_ANNOTATIONS_ID "app.annotations"
+#define PLB_FRAME_TIMES_ID "frame.times"
+
 typedef struct
 {
   char *name; /* its file's name, less ".json" */
@@ -54,10 +59,10 @@ gboolean plb_template_save (const char *path, const char *title, const char *con
                             GError **error);
 
 /* Whether @pattern selects the counter @id of a device. It is an id, a glob, or the id of one of the
- * counter's tracks. No glob selects PLB_SAMPLES_ID, since sampling slows the target, and only one that begins
- * with PLB_ATRACE_PREFIX selects a category. */
+ * counter's tracks. No glob selects PLB_SAMPLES_ID or PLB_GPU_TIMELINE_ID, which slow or change the target,
+ * and only one that begins with PLB_ATRACE_PREFIX selects a category. */
 gboolean plb_offer_matches (const char *pattern, const char *id);
-/* The same for a counter in a capture, where an id of the system trace also selects the tracks that it makes.
+/* The same for a counter in a capture, where an id also selects the tracks that it makes.
  */
 gboolean plb_counter_matches (const char *pattern, const char *id);
 
