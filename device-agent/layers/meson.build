@@ -19,7 +19,7 @@ foreach part : layer_parts
     continue
   endif
   built_layers += part['name']
-  part_sources = [part['sources'], part['kind'] == 'library' ? layer_common_sources : []]
+  part_sources = [part['sources'], part['kind'] == 'library' ? [layer_common_sources, files('libc/preload.c')] : []]
   part_flags = part.get('flags', [])
 
   foreach arch, compiler : agent_compilers

@@ -16,6 +16,34 @@ static const char *const target_names[] = {
   [PLB_TARGET_PACKAGE] = "package",
 };
 
+static const char *const layer_names[] = {
+  [PLB_GPU_LAYER_AUTO] = "auto",
+  [PLB_GPU_LAYER_ON] = "on",
+  [PLB_GPU_LAYER_OFF] = "off",
+};
+
+gboolean
+plb_gpu_layer_parse (const char *setting, const char *name, PlbGpuLayer *out_value, GError **error)
+{
+  for (guint i = 0; name != NULL && i < G_N_ELEMENTS (layer_names); i++)
+    if (g_ascii_strcasecmp (name, layer_names[i]) == 0)
+      {
+        *out_value = (PlbGpuLayer) i;
+        return TRUE;
+      }
+  if (name != NULL)
+    g_set_error (error, PLB_CONFIG_ERROR, PLB_CONFIG_ERROR_INVALID, _ ("%s takes auto, on or off, not “%s”."),
+                 setting, name);
+  return name == NULL;
+}
+
+/* Returns: (nullable): NULL for the default */
+static const char *
+name_gpu_layer (const PlbConfig *self)
+{
+  return self->gpu_layer != PLB_GPU_LAYER_AUTO ? layer_names[self->gpu_layer] : NULL;
+}
+
 PlbConfig *
 plb_config_new (void)
 {
@@ -130,6 +158,7 @@ plb_config_to_json (const PlbConfig *self)
   plb_json_add_integer (builder, "rate_hz", self->rate_hz);
   plb_json_add_integer (builder, "duration_ns", self->duration_ns);
   plb_sampling_write (&self->sampling, builder);
+  plb_json_add_string (builder, "gpu_layer", name_gpu_layer (self));
   json_builder_end_object (builder);
   return plb_json_finish (builder, FALSE);
 }
@@ -164,6 +193,7 @@ plb_config_from_json (const char *json, GError **error)
 {
   g_autoptr (JsonObject) object = plb_json_parse_object (json, strlen (json), error);
   g_autoptr (PlbConfig) self = plb_config_new ();
+  g_autofree char *gpu_layer = NULL;
   gint64 pid = 0;
   gint64 rate_hz = 0;
   gint64 user = -1;
@@ -182,6 +212,8 @@ plb_config_from_json (const char *json, GError **error)
       || !plb_json_get_strings (object, "templates", &self->templates, error)
       || !plb_json_get_strings (object, "counters", &self->counters, error)
       || !plb_sampling_read (&self->sampling, object, error)
+      || !plb_json_get_string (object, "gpu_layer", &gpu_layer, error)
+      || !plb_gpu_layer_parse ("gpu_layer", gpu_layer, &self->gpu_layer, error)
       || !plb_definitions_read (self->derived, object, error)
       || !plb_json_get_integer (object, "rate_hz", 0, PLB_MAX_RATE_HZ, &rate_hz, error)
       || !plb_json_get_integer (object, "duration_ns", 0, PLB_MAX_DURATION_NS, &self->duration_ns, error))
@@ -261,6 +293,7 @@ plb_config_to_command (const PlbConfig *self)
   if (self->sampling.has_rate)
     g_string_append_printf (line, " --sample-rate %u", self->sampling.rate_hz);
   add_option (line, "--call-stacks", plb_call_stacks_to_name (self->sampling.call_stacks));
+  add_option (line, "--gpu-layer", name_gpu_layer (self));
   if (self->duration_ns != 0)
     add_option (line, "--duration",
                 g_ascii_formatd (seconds, sizeof seconds, "%.15g", (double) self->duration_ns / 1e9));

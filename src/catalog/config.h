@@ -22,6 +22,14 @@ typedef enum
   PLB_CONFIG_ERROR_INVALID,
 } PlbConfigError;
 
+/* Whether the layers that gpu.timeline needs are put into the target. */
+typedef enum
+{
+  PLB_GPU_LAYER_AUTO, /* if gpu.timeline is chosen */
+  PLB_GPU_LAYER_ON,   /* which chooses it */
+  PLB_GPU_LAYER_OFF,
+} PlbGpuLayer;
+
 typedef struct
 {
   char *device;
@@ -49,6 +57,7 @@ typedef struct
   guint rate_hz;        /* 0: the templates' highest, else PLB_DEFAULT_RATE_HZ */
   gint64 duration_ns;   /* 0: no limit */
   PlbSampling sampling; /* on top of the templates' */
+  PlbGpuLayer gpu_layer;
 } PlbConfig;
 
 PlbConfig *plb_config_new (void);
@@ -57,6 +66,9 @@ void plb_config_free (PlbConfig *self);
 
 /* Checks what can be checked without a device. */
 gboolean plb_config_check (const PlbConfig *self, GError **error);
+
+/* @setting names the option or member in the error. A NULL @name leaves the result alone. */
+gboolean plb_gpu_layer_parse (const char *setting, const char *name, PlbGpuLayer *out_value, GError **error);
 
 /* All of these return (transfer full). */
 char *plb_config_to_json (const PlbConfig *self);

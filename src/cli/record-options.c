@@ -154,6 +154,7 @@ plb_record_options_parse (PlbRecordOptions *self, int argc, char **argv, GError 
   g_autofree char *user = NULL;
   g_autofree char *sample_rate = NULL;
   g_autofree char *call_stacks = NULL;
+  g_autofree char *gpu_layer = NULL;
   gboolean system_wide = FALSE;
   int rate_hz = 0;
   int sample_rate_hz = 0;
@@ -170,6 +171,8 @@ plb_record_options_parse (PlbRecordOptions *self, int argc, char **argv, GError 
       N_ ("Sample stacks this often, up to 10000; 0 turns sampling off"), N_ ("HZ") },
     { "call-stacks", 0, 0, G_OPTION_ARG_FILENAME, &call_stacks,
       N_ ("Find callers by frame pointers, by unwinding stack copies, or not at all"), "fp|dwarf|none" },
+    { "gpu-layer", 0, 0, G_OPTION_ARG_FILENAME, &gpu_layer,
+      N_ ("Load the Vulkan and OpenCL layers if gpu.timeline is chosen, always, or never"), "auto|on|off" },
     PLB_SYMBOLS_OPTION (&self->symbol_paths),
     { "no-download", 0, 0, G_OPTION_ARG_NONE, &self->no_download,
       N_ ("Fetch no images from the device afterwards"), NULL },
@@ -209,6 +212,7 @@ plb_record_options_parse (PlbRecordOptions *self, int argc, char **argv, GError 
       || !plb_cli_parse_integer ("--sample-rate", sample_rate, 0, PLB_MAX_SAMPLE_RATE_HZ, &sample_rate_hz,
                                  error)
       || !plb_call_stacks_parse ("--call-stacks", call_stacks, &config->sampling.call_stacks, error)
+      || !plb_gpu_layer_parse ("--gpu-layer", gpu_layer, &config->gpu_layer, error)
       || !plb_cli_parse_integer ("--pid", pid, 1, G_MAXINT, &config->pid, error)
       || !plb_cli_parse_integer ("--user", user, 0, G_MAXINT, &config->user, error)
       || !plb_cli_parse_seconds ("--duration", duration, PLB_MAX_DURATION_NS, &config->duration_ns, error)

@@ -55,3 +55,8 @@ const char *plb_agent_arch_for (const char *machine);
 char *plb_agent_find (const char *arch, GError **error);
 /* The same for a file of device-agent/layers, such as PLB_VULKAN_LAYER. */
 char *plb_layer_find (const char *name, gboolean is_android, const char *arch, GError **error);
+/* Returns: (transfer full) (nullable): where the layers and what goes with them are kept on @device */
+char *plb_layers_find_folder (PlbDevice *device, GCancellable *cancellable, GError **error);
+/* As plb_device_install_layer(), given that @folder. */
+char *plb_layers_install_into (PlbDevice *device, const char *folder, const char *name, const char *arch,
+                               GCancellable *cancellable, GError **error);

@@ -40,3 +40,8 @@ gboolean plb_choice_add_derived (PlbChoice *self, GError **error);
 void plb_choice_check_gpu (PlbChoice *self, const PlbTemplate *template);
 /* Warns of the missing metrics, and adds what there is in the place of Adreno counters that are denied. */
 void plb_choice_settle_gpu (PlbChoice *self);
+
+/* plan-timeline.c */
+
+/* Adds the driver's render stages to the layers' workloads, where the system trace has them. */
+void plb_choice_add_stages (PlbChoice *self);

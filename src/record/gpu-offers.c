@@ -243,6 +243,7 @@ void
 plb_offers_add_metrics (GPtrArray *offers)
 {
   add_all_metrics (offers, plb_offers_get_family (offers), TRUE);
+  plb_offers_title_timeline (offers);
 }
 
 GPtrArray *

@@ -5,6 +5,8 @@
 
 /* Adds the metrics of the device's GPU and the portable ones, each as available as its inputs. */
 void plb_offers_add_metrics (GPtrArray *offers);
+/* Gives gpu.timeline the title that it has on this GPU. */
+void plb_offers_title_timeline (GPtrArray *offers);
 /* Returns: (transfer full): all that the catalogue has for @family, as if on a device */
 GPtrArray *plb_offers_of_family (const PlbGpuFamily *family);
 

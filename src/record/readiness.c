@@ -63,6 +63,14 @@ try_counters (const PlbTrial *self, const char *const *agent, const GString *ids
                       : g_ptr_array_new ();
 }
 
+char *
+plb_readiness_blame_app (PlbApp *app)
+{
+  return g_strdup_printf (
+      _ ("Denied: %s is not debuggable. Set android:debuggable=\"true\" in its manifest, or record as root."),
+      plb_app_get_package (app));
+}
+
 /* @run_as_failure: (nullable) */
 static char *
 explain_app (const PlbTrial *self, const char *id, const GError *run_as_failure)
@@ -76,9 +84,7 @@ explain_app (const PlbTrial *self, const char *id, const GError *run_as_failure)
         _ ("Denied: %s is neither debuggable nor profileable. Put <profileable android:shell=\"true\"/> or "
            "android:debuggable=\"true\" in its manifest, or record as root."),
         package);
-  return g_strdup_printf (
-      _ ("Denied: %s is not debuggable. Set android:debuggable=\"true\" in its manifest, or record as root."),
-      package);
+  return plb_readiness_blame_app (self->app);
 }
 
 GPtrArray *

@@ -43,3 +43,5 @@ typedef struct
 GPtrArray *plb_readiness_try (const PlbTrial *trial, GCancellable *cancellable, GError **error);
 void plb_readiness_add (GPtrArray *sources, const char *id, const char *title, PlbSourceState state,
                         const char *reason);
+/* Returns: (transfer full): the reason of a source that @app would have if it were debuggable */
+char *plb_readiness_blame_app (PlbApp *app);

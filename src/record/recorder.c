@@ -28,6 +28,7 @@ struct _PlbRecorder
 
   /* Atomic. */
   int step;
+  guint steps_taken; /* a bit for each */
   int is_locked;
   int awaits_consent;
   int awaits_samples;
@@ -104,6 +105,7 @@ report (PlbStep step, gboolean is_locked, gpointer user_data)
   PlbRecorder *self = user_data;
   g_autoptr (GSource) idle = g_idle_source_new ();
 
+  g_atomic_int_or (&self->steps_taken, 1u << step);
   g_atomic_int_set (&self->step, step);
   g_atomic_int_set (&self->is_locked, is_locked);
   g_source_set_priority (idle, G_PRIORITY_DEFAULT);
@@ -311,6 +313,16 @@ plb_recorder_get_step (PlbRecorder *self)
 }
 
 gboolean
+plb_recorder_takes_step (PlbRecorder *self, PlbStep step)
+{
+  const PlbConfig *config = self->config;
+
+  if (step == PLB_STEP_LAUNCHING)
+    return config->target == PLB_TARGET_PROGRAM || (config->target == PLB_TARGET_PACKAGE && !config->attach);
+  return step != PLB_STEP_ENABLING_LAYERS || (g_atomic_int_get (&self->steps_taken) & 1u << step) != 0;
+}
+
+gboolean
 plb_recorder_is_locked (PlbRecorder *self)
 {
   return g_atomic_int_get (&self->is_locked);
@@ -369,6 +381,8 @@ plb_step_describe (PlbStep step, const PlbConfig *config)
       return g_strdup (_ ("Connecting"));
     case PLB_STEP_COPYING_AGENT:
       return g_strdup (_ ("Copying the agent"));
+    case PLB_STEP_ENABLING_LAYERS:
+      return g_strdup (_ ("Enabling layers"));
     case PLB_STEP_LAUNCHING:
       return g_strdup_printf (_ ("Launching %s"), name);
     case PLB_STEP_WAITING:

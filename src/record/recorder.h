@@ -7,11 +7,12 @@
 #include "catalog/config.h"
 #include "device/device.h"
 
-/* In order. A target that needs no launch skips PLB_STEP_LAUNCHING. */
+/* In order. A capture skips PLB_STEP_ENABLING_LAYERS and PLB_STEP_LAUNCHING if it has no need of them. */
 typedef enum
 {
   PLB_STEP_CONNECTING,
   PLB_STEP_COPYING_AGENT,
+  PLB_STEP_ENABLING_LAYERS,
   PLB_STEP_LAUNCHING,
   PLB_STEP_WAITING,
   PLB_STEP_RECORDING,
@@ -41,6 +42,8 @@ void plb_recorder_stop (PlbRecorder *self);
 
 /* Stays at the last step reached. */
 PlbStep plb_recorder_get_step (PlbRecorder *self);
+/* Returns: whether the capture takes @step, as far as is known by now */
+gboolean plb_recorder_takes_step (PlbRecorder *self, PlbStep step);
 /* Whether set-up is waiting for the user to unlock the device. */
 gboolean plb_recorder_is_locked (PlbRecorder *self);
 /* Whether it is waiting for the user to allow debugging on the device. */

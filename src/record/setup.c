@@ -9,6 +9,7 @@
 #include "device/android/state.h"
 #include "device/queries.h"
 #include "device/root.h"
+#include "record/injection.h"
 #include "record/launch.h"
 
 /* What is known before anything starts. */
@@ -17,6 +18,7 @@ typedef struct
   const PlbDeviceFacts *facts;
   PlbApp *app; /* nullable */
   PlbLaunch launch;
+  PlbInjection injection;
   char *agent;        /* its path on the device */
   GStrv system_agent; /* these two are commands */
   GStrv app_agent;    /* nullable */
@@ -28,6 +30,7 @@ ground_clear (Ground *self)
 {
   g_clear_object (&self->app);
   plb_launch_clear (&self->launch);
+  plb_injection_clear (&self->injection);
   g_free (self->agent);
   g_strfreev (self->system_agent);
   g_strfreev (self->app_agent);
@@ -205,7 +208,8 @@ survey (const PlbSetup *self, Ground *ground, GError **error)
   if (ground->offers == NULL
       || !plb_system_trace_offer (self->trace, self->device, self->journal, ground->offers, self->cancellable,
                                   error)
-      || !plb_plan_choose (self->plan, self->config, ground->offers, self->sink, error))
+      || !plb_plan_choose (self->plan, self->config, ground->offers, self->sink, error)
+      || !plb_injection_survey (&ground->injection, self, ground->app, error))
     return FALSE;
   plb_sink_note (self->sink, PLB_NOTE_COUNTERS, self->plan->order->str);
   plb_sink_log (self->sink, _ ("Counters at %u Hz: %s"), self->plan->rate_hz, self->plan->order->str);
@@ -224,8 +228,11 @@ try_sources (const PlbSetup *self, const Ground *ground, GError **error)
                      (const char *const *) ground->system_agent,
                      (const char *const *) ground->app_agent,
                      (const char *const *) covered };
+  GPtrArray *sources = plb_readiness_try (&trial, self->cancellable, error);
 
-  return plb_readiness_try (&trial, self->cancellable, error);
+  if (sources != NULL)
+    plb_injection_judge (&ground->injection, self, ground->app, sources);
+  return sources;
 }
 
 static gboolean
@@ -252,8 +259,13 @@ start_native (const PlbSetup *self, const Ground *ground, GError **error)
       words[0] = copy;
     }
 
+  g_auto (GStrv) settings = g_strdupv (config->environment);
+  if (config->target == PLB_TARGET_PROGRAM
+      && !plb_injection_enter_program (&ground->injection, self, words[0], &settings, error))
+    return FALSE;
+
   g_autoptr (GString) command = pack_strings (words);
-  g_autoptr (GString) environment = pack_strings (config->environment);
+  g_autoptr (GString) environment = pack_strings (settings);
   PlbRequestRecord request = {
     .command = view_strings (command),
     .environment = view_strings (environment),
@@ -302,6 +314,8 @@ start_app (const PlbSetup *self, const Ground *ground, GError **error)
                     config->package);
     }
 
+  if (!plb_injection_enter_app (&ground->injection, self, ground->app, error))
+    return FALSE;
   report (self, config->attach ? PLB_STEP_WAITING : PLB_STEP_LAUNCHING);
   if (!plb_launch_clear_way (&ground->launch, self, ground->app, error) || !start_trace (self, ground, error))
     return FALSE;

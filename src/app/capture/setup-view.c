@@ -83,8 +83,6 @@ static void
 list_steps (PlbSetupView *self, PlbRecorder *recorder, const GError *error)
 {
   const PlbConfig *config = plb_recorder_get_config (recorder);
-  gboolean launches
-      = config->target == PLB_TARGET_PROGRAM || (config->target == PLB_TARGET_PACKAGE && !config->attach);
   PlbStep reached = plb_recorder_get_step (recorder);
   Progress current = error != NULL ? PROGRESS_FAILED : PROGRESS_RUNNING;
   GtkListBoxRow *row;
@@ -97,7 +95,7 @@ list_steps (PlbSetupView *self, PlbRecorder *recorder, const GError *error)
     {
       g_autofree char *text = plb_step_describe (step, config);
 
-      if (step != PLB_STEP_LAUNCHING || launches || step == reached)
+      if (plb_recorder_takes_step (recorder, step) || step == reached)
         append_step (self, text,
                      step < reached    ? PROGRESS_DONE
                      : step == reached ? current

@@ -26,6 +26,7 @@ plb_capture_settings_resolve (const PlbCaptureSettings *self, const PlbCaptureSe
   PlbCaptureSettings result = *defaults;
 
   result.duration_ns = self->duration_ns;
+  result.gpu_layer = self->gpu_layer;
   if (self->rate_hz != 0)
     result.rate_hz = self->rate_hz;
   if (self->sampling.has_rate)
@@ -70,6 +71,7 @@ plb_capture_settings_load (const PlbConfig *config, const PlbCaptureSettings *te
   PlbCaptureSettings self = {
     .rate_hz = config->rate_hz != 0 ? config->rate_hz : templates->rate_hz,
     .duration_ns = config->duration_ns,
+    .gpu_layer = config->gpu_layer,
     .sampling
     = plb_sampling_resolve (&config->sampling, (const char *const *) config->counters, &templates->sampling),
   };
@@ -93,6 +95,7 @@ plb_capture_settings_store (const PlbCaptureSettings *self, const PlbCaptureSett
   config->rate_hz = self->rate_hz;
   config->duration_ns = self->duration_ns;
   config->sampling = self->sampling;
+  config->gpu_layer = self->gpu_layer;
 
   /* A selection of counters does not name the template that its defaults come from. */
   if (config->templates == NULL)
@@ -116,11 +119,16 @@ plb_capture_settings_describe (const PlbCaptureSettings *self)
   g_autofree char *sample_rate = plb_format_rate (self->sampling.rate_hz);
   g_autofree char *duration
       = self->duration_ns != 0 ? plb_format_duration (self->duration_ns) : g_strdup (_ ("no limit"));
+  const char *layer = self->gpu_layer == PLB_GPU_LAYER_ON    ? _ ("layer driver on")
+                      : self->gpu_layer == PLB_GPU_LAYER_OFF ? _ ("layer driver off")
+                                                             : NULL;
 
   if (self->sampling.rate_hz == 0)
-    return g_strjoin (", ", rate, duration, NULL);
+    return g_strjoin (", ", rate, duration, layer, NULL);
+
   /* Translators: the counters' rate, the stack samples' rate, and the duration. */
-  return g_strdup_printf (_ ("%s, stacks at %s, %s"), rate, sample_rate, duration);
+  g_autofree char *rates = g_strdup_printf (_ ("%s, stacks at %s, %s"), rate, sample_rate, duration);
+  return g_strjoin (", ", rates, layer, NULL);
 }
 
 char *

@@ -8,6 +8,7 @@ typedef struct
   guint rate_hz;
   gint64 duration_ns;
   PlbSampling sampling; /* unlike in a config, call stacks alone do not turn it on */
+  PlbGpuLayer gpu_layer;
 } PlbCaptureSettings;
 
 /* Returns: what applies to @counters when nothing is set. Both rates are given. */

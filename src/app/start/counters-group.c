@@ -397,7 +397,8 @@ plb_counters_group_load (PlbCountersGroup *self, const PlbConfig *config)
   PlbCaptureSettings defaults = get_defaults (self);
   self->chosen = plb_capture_settings_load (config, &merged, &defaults);
   if (self->chosen.rate_hz != 0 || self->chosen.duration_ns != 0 || self->chosen.sampling.has_rate
-      || self->chosen.sampling.call_stacks != PLB_STACKS_DEFAULT)
+      || self->chosen.sampling.call_stacks != PLB_STACKS_DEFAULT
+      || self->chosen.gpu_layer != PLB_GPU_LAYER_AUTO)
     adw_expander_row_set_enable_expansion (self->advanced, TRUE);
   self->loading = self->edited = self->is_guess = FALSE;
   update (self);

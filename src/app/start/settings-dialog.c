@@ -14,6 +14,7 @@ struct _PlbSettingsDialog
   AdwComboRow *rate;
   AdwComboRow *sample_rate;
   AdwComboRow *call_stacks;
+  AdwComboRow *gpu_layer;
   AdwExpanderRow *limit;
   GtkSpinButton *seconds;
 
@@ -37,6 +38,12 @@ static const struct
   { PLB_STACKS_NONE, N_ ("None"), N_ ("Only the function that was running") },
 };
 
+static const char *const layer_descriptions[] = {
+  [PLB_GPU_LAYER_AUTO] = N_ ("Adds the Vulkan and OpenCL layers if a timeline event is chosen"),
+  [PLB_GPU_LAYER_ON] = N_ ("Always adds the layers, and records the GPU’s timeline"),
+  [PLB_GPU_LAYER_OFF] = N_ ("Adds nothing, as for an application that has the layer already"),
+};
+
 static guint
 find_method (PlbCallStacks value)
 {
@@ -55,6 +62,7 @@ on_edited (PlbSettingsDialog *self)
 
   gtk_widget_set_sensitive (GTK_WIDGET (self->call_stacks), sampling.rate_hz > 0);
   plb_row_set_subtitle (self->call_stacks, _ (methods[find_method (sampling.call_stacks)].description));
+  plb_row_set_subtitle (self->gpu_layer, _ (layer_descriptions[settings.gpu_layer]));
   g_signal_emit_by_name (self, "changed");
 }
 
@@ -86,6 +94,7 @@ plb_settings_dialog_class_init (PlbSettingsDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PlbSettingsDialog, rate);
   gtk_widget_class_bind_template_child (widget_class, PlbSettingsDialog, sample_rate);
   gtk_widget_class_bind_template_child (widget_class, PlbSettingsDialog, call_stacks);
+  gtk_widget_class_bind_template_child (widget_class, PlbSettingsDialog, gpu_layer);
   gtk_widget_class_bind_template_child (widget_class, PlbSettingsDialog, limit);
   gtk_widget_class_bind_template_child (widget_class, PlbSettingsDialog, seconds);
   gtk_widget_class_bind_template_callback (widget_class, on_close_request);
@@ -150,6 +159,16 @@ fill_call_stacks (PlbSettingsDialog *self, PlbCallStacks chosen)
   adw_combo_row_set_selected (self->call_stacks, find_method (chosen));
 }
 
+static void
+fill_gpu_layer (PlbSettingsDialog *self, PlbGpuLayer chosen)
+{
+  g_autoptr (GtkStringList) names
+      = gtk_string_list_new ((const char *[]){ _ ("Auto"), _ ("On"), _ ("Off"), NULL });
+
+  adw_combo_row_set_model (self->gpu_layer, G_LIST_MODEL (names));
+  adw_combo_row_set_selected (self->gpu_layer, chosen);
+}
+
 GtkWindow *
 plb_settings_dialog_new (const PlbCaptureSettings *settings, const PlbCaptureSettings *defaults)
 {
@@ -161,6 +180,7 @@ plb_settings_dialog_new (const PlbCaptureSettings *settings, const PlbCaptureSet
   fill_rates (self->sample_rate, self->sample_rates, sampling->has_rate ? &sampling->rate_hz : NULL,
               defaults->sampling.rate_hz);
   fill_call_stacks (self, sampling->call_stacks);
+  fill_gpu_layer (self, settings->gpu_layer);
 
   adw_expander_row_set_enable_expansion (self->limit, settings->duration_ns > 0);
   if (settings->duration_ns > 0)
@@ -174,10 +194,12 @@ plb_settings_dialog_get_settings (PlbSettingsDialog *self)
 {
   PlbCaptureSettings settings = { 0 };
   guint method = adw_combo_row_get_selected (self->call_stacks);
+  guint layer = adw_combo_row_get_selected (self->gpu_layer);
 
   read_rate (self->rate, self->rates, &settings.rate_hz);
   settings.sampling.has_rate = read_rate (self->sample_rate, self->sample_rates, &settings.sampling.rate_hz);
   settings.sampling.call_stacks = methods[method < G_N_ELEMENTS (methods) ? method : 0].value;
+  settings.gpu_layer = layer <= PLB_GPU_LAYER_OFF ? (PlbGpuLayer) layer : PLB_GPU_LAYER_AUTO;
   if (adw_expander_row_get_enable_expansion (self->limit))
     settings.duration_ns = llround (gtk_spin_button_get_value (self->seconds) * 1e9);
   return settings;
