@@ -310,9 +310,8 @@ plb_sources_review (PlbSource *const *sources, size_t n_sources)
 
 /* Selection */
 
-/* An instance, as in "cpu.usage[2]", selects its whole counter. */
-static bool
-matches (const char *pattern, const char *name)
+bool
+plb_pattern_selects (const char *pattern, const char *name)
 {
   size_t length = strlen (name);
 
@@ -325,7 +324,7 @@ is_requested (const PlbRequestRecord *request, const char *name)
   if (strcmp (name, PLB_SAMPLES_ID) == 0 && request->sample_rate_hz == 0)
     return false;
   for (const char *pattern = NULL; (pattern = plb_strings_next (request->counters, pattern)) != NULL;)
-    if (matches (pattern, name))
+    if (plb_pattern_selects (pattern, name))
       return true;
   return false;
 }
@@ -419,7 +418,7 @@ find_known (const PlbContext *context)
       for (const char *pattern = NULL; (pattern = plb_strings_next (patterns, pattern)) != NULL; is_known++)
         {
           for (size_t i = 0; i < source->n_counters && !*is_known; i++)
-            *is_known = matches (pattern, source->counters[i].name);
+            *is_known = plb_pattern_selects (pattern, source->counters[i].name);
           has_unknown |= !*is_known;
         }
       plb_source_free (source);

@@ -141,6 +141,8 @@ void plb_source_refuse_for (PlbSource *self, int counter, const PlbObstacle *obs
 void plb_source_add_fact (PlbSource *self, const char *format, ...) PLB_PRINTF (2);
 /* Opens and tries the static @path, and refuses all counters if that fails. Returns: a descriptor, or -1 */
 int plb_source_open (PlbSource *self, const char *path);
+/* An instance, as in "cpu.usage[2]", selects its whole counter. */
+bool plb_pattern_selects (const char *pattern, const char *name);
 /* Returns: whether the request could select an id that begins with @prefix; if not, list() need not look */
 bool plb_source_may_be_asked (const PlbSource *self, const char *prefix);
 /* Returns: whether probing should try @counter: it is wanted, or all counters are being listed */

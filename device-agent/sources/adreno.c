@@ -236,10 +236,15 @@ count_slots (PlbSource *source, unsigned *out_n_slots)
 static const PlbObstacle *
 reserve (Adreno *self, const PlbGpuCounter *place)
 {
+  Query query = { place->block };
+
   if (plb_ioctl (self->fd, PERFCOUNTER_GET, &(Reservation){ place->block, place->index }) >= 0)
     return NULL;
-  if (errno == EBUSY || errno == EINVAL)
-    return errno == EBUSY ? &no_slot : &no_group;
+  if (errno == EINVAL)
+    return &no_group;
+  /* A group that has no slots at all is busy too. */
+  if (errno == EBUSY)
+    return plb_ioctl (self->fd, PERFCOUNTER_QUERY, &query) >= 0 && query.n_slots == 0 ? &no_group : &no_slot;
   return plb_gpu_trouble_set (&self->troubles[1], NODE, "PERFCOUNTER_GET", errno);
 }
 
@@ -263,6 +268,27 @@ probe_groups (PlbSource *source)
       plb_source_refuse_for (source, i, &no_group);
 }
 
+/* Slots go in the order of the request. */
+static void
+reserve_wanted (PlbSource *source)
+{
+  Adreno *self = source->state;
+  bool *is_tried = plb_alloc (source->n_counters * sizeof *is_tried);
+
+  for (const char *at = NULL; (at = plb_strings_next (source->context->request->counters, at)) != NULL;)
+    for (int i = 0; i < (int) source->n_counters; i++)
+      if (!is_tried[i] && plb_source_records (source, i)
+          && plb_pattern_selects (at, source->counters[i].name))
+        {
+          const PlbObstacle *obstacle = reserve (self, &self->family->counters[i]);
+
+          is_tried[i] = true;
+          if (obstacle != NULL)
+            plb_source_refuse_for (source, i, obstacle);
+        }
+  free (is_tried);
+}
+
 static void
 adreno_probe (PlbSource *source)
 {
@@ -278,14 +304,8 @@ adreno_probe (PlbSource *source)
       plb_source_refuse_for (source, i, &other_bus);
   if (self->obstacle != NULL)
     plb_source_refuse_for (source, PLB_ALL_COUNTERS, self->obstacle);
-  for (int i = 0; i < (int) source->n_counters; i++)
-    {
-      const PlbObstacle *obstacle
-          = plb_source_records (source, i) ? reserve (self, &self->family->counters[i]) : NULL;
-
-      if (obstacle != NULL)
-        plb_source_refuse_for (source, i, obstacle);
-    }
+  else if (source->context->request != NULL && self->family != NULL)
+    reserve_wanted (source);
 }
 
 static void

@@ -16,6 +16,7 @@ typedef struct
   gboolean any_available;
   const char *first_obstacle;
   char *derived_obstacle;
+  gssize n_hastened; /* bytes at the front of the plan's system_counters */
 } PlbChoice;
 
 /* Has @offer recorded, and charted unless it @is_input to something else. */
@@ -26,6 +27,9 @@ gboolean plb_choice_place (PlbChoice *self, const char *id, gboolean is_input);
 const PlbCounterOffer *plb_choice_find (const PlbChoice *self, const char *id);
 /* Returns: (transfer full): what to do about a pattern that matches nothing */
 char *plb_choice_suggest (const PlbChoice *self, const char *pattern);
+
+/* Returns: where @id is in one of a plan's lists of counters, or -1 */
+gssize plb_plan_find_asked (const GString *list, const char *id);
 
 /* plan-derived.c */
 

@@ -59,6 +59,20 @@ plb_choice_drop_namesakes (PlbChoice *choice)
     }
 }
 
+/* An Adreno's slots go to what is asked for first, which should be what the metrics need. */
+static void
+hasten (PlbChoice *choice, const char *id)
+{
+  GString *list = choice->plan->system_counters;
+  gssize size = (gssize) strlen (id) + 1;
+
+  if (plb_plan_find_asked (list, id) < choice->n_hastened)
+    return;
+  plb_plan_withdraw (choice->plan, id);
+  g_string_insert_len (list, choice->n_hastened, id, size);
+  choice->n_hastened += size;
+}
+
 /* Asks for the inputs that can be had, even if one cannot. Returns: whether all can */
 static gboolean
 choose_inputs (PlbChoice *choice, const PlbDefinition *definition)
@@ -77,6 +91,8 @@ choose_inputs (PlbChoice *choice, const PlbDefinition *definition)
         warn_of_input (choice->sink, definition, *input, fix);
       if (fix != NULL && choice->derived_obstacle == NULL)
         choice->derived_obstacle = g_strdup_printf (_ ("“%s” needs “%s”. %s"), definition->id, *input, fix);
+      if (g_str_has_prefix (*input, PLB_ADRENO_PREFIX))
+        hasten (choice, *input);
       has_all &= fix == NULL;
     }
   return has_all;

@@ -85,9 +85,8 @@ ask (PlbChoice *choice, gboolean of_target, const char *pattern)
   g_string_append_len (list, pattern, (gssize) strlen (pattern) + 1);
 }
 
-/* Returns: where @id is in @list, or -1 */
-static gssize
-find_asked (const GString *list, const char *id)
+gssize
+plb_plan_find_asked (const GString *list, const char *id)
 {
   for (gsize at = 0; at < list->len; at += strlen (list->str + at) + 1)
     if (g_str_equal (list->str + at, id))
@@ -98,14 +97,16 @@ find_asked (const GString *list, const char *id)
 gboolean
 plb_plan_has (const PlbPlan *self, const char *id)
 {
-  return find_asked (self->system_counters, id) >= 0 || find_asked (self->target_counters, id) >= 0;
+  return plb_plan_find_asked (self->system_counters, id) >= 0
+         || plb_plan_find_asked (self->target_counters, id) >= 0;
 }
 
 void
 plb_plan_withdraw (PlbPlan *self, const char *id)
 {
-  GString *list = find_asked (self->system_counters, id) >= 0 ? self->system_counters : self->target_counters;
-  gssize at = find_asked (list, id);
+  GString *list
+      = plb_plan_find_asked (self->system_counters, id) >= 0 ? self->system_counters : self->target_counters;
+  gssize at = plb_plan_find_asked (list, id);
 
   if (at >= 0)
     g_string_erase (list, at, (gssize) strlen (id) + 1);

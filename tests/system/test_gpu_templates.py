@@ -101,6 +101,13 @@ def test_everything_takes_the_gpu_that_there_is_and_is_silent_of_others(work, cl
     assert not [word for word in ("adreno", "kgsl", "rknpu", "qprof", "gpu.") if word in messages]
 
 
+def test_adrenos_few_slots_go_to_the_metrics_first(work, cli):
+    record(cli, Gpu(work, adreno(A740)), "-t", "adreno-7xx", "-C", "adreno.*")
+    (template,) = [t for t in cli.json("templates") if t["name"] == "adreno-7xx"]
+    assert {id for id in template["counters"] if id.startswith("adreno.")} <= set(means(cli))
+    assert "every slot" in cli.warnings("a.plumb")["counter-busy"]["message"]
+
+
 def test_template_for_another_gpu_says_so_before_the_start(work, cli):
     said = record(cli, Gpu(work, mali(G710)), "-t", "Immortalis-G925").stderr
     warning = cli.warnings("a.plumb")["template-wrong-gpu"]

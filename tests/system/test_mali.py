@@ -188,6 +188,7 @@ def test_a_driver_with_the_early_defects_and_no_other_reader(work):
 
     assert any(sample.marks & gpus.EMPTY for sample in gpu.reader().samples)
     assert_totals(capture, gpu.reader("kinstr"), G720_PLACES)
+    assert not troubles(capture)
 
 
 def test_the_other_reader_is_used_if_one_is_refused(work):

@@ -268,8 +268,10 @@ plb_kinstr_decode (PlbMaliReader *self, uint64_t offset, PlbMaliSample *out_samp
         }
     }
 
-  if (!is_sound || !has_blocks || item.header.type != ITEM_END)
+  if (!is_sound || item.header.type != ITEM_END)
     out_sample->verdict = PLB_SAMPLE_FAULTY;
+  else if (!has_blocks)
+    out_sample->verdict = PLB_SAMPLE_EMPTY;
   else if ((states & (STATE_NORMAL | STATE_PROTECTED)) == STATE_PROTECTED
            || (states & (STATE_AVAILABLE | STATE_UNAVAILABLE)) == STATE_UNAVAILABLE)
     out_sample->verdict = PLB_SAMPLE_HIDDEN;

@@ -31,6 +31,7 @@ typedef struct
   size_t n_outputs;
   bool is_running;
   bool has_failed;
+  bool is_next_partial;
   int64_t raw_to_capture_ns;
   int64_t last_raw_ns; /* the end of the last sample that counted, or 0 */
   int64_t last_ns;

@@ -28,6 +28,7 @@ typedef enum
 {
   PLB_SAMPLE_COUNTED,
   PLB_SAMPLE_FAULTY,
+  PLB_SAMPLE_EMPTY,  /* older drivers may end with one that has no blocks */
   PLB_SAMPLE_HIDDEN, /* the GPU ran only protected content, or only for another virtual machine */
 } PlbMaliVerdict;
 

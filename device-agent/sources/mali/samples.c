@@ -43,12 +43,13 @@ put_sample (PlbMali *self, const PlbMaliSample *sample)
 {
   const PlbMaliOutput *end = self->outputs + self->n_outputs;
 
-  /* Older drivers end with one that covers no time and may hold nothing. */
-  if (sample->end_ns <= sample->start_ns && (sample->verdict != PLB_SAMPLE_FAULTY || sample->end_ns != 0))
-    return;
+  bool is_partial = self->is_next_partial;
+
+  /* A dump that failed has no times. The next claims the time of both, but has only its own counts. */
+  self->is_next_partial = sample->verdict == PLB_SAMPLE_FAULTY && sample->end_ns == 0;
   self->n_samples[sample->verdict]++;
   self->n_stretched += sample->is_stretched;
-  if (sample->verdict != PLB_SAMPLE_COUNTED)
+  if (sample->verdict != PLB_SAMPLE_COUNTED || is_partial || sample->end_ns <= sample->start_ns)
     return;
 
   if (sample->start_ns > self->last_raw_ns)
@@ -116,20 +117,19 @@ static void
 review (const PlbMali *self, PlbSink *sink)
 {
   if (self->n_stretched > 0)
-    plb_sink_warn (
-        sink, "gpu-samples-stretched", "Lower the rate, or record as root for a higher priority.",
-        "The Mali driver's buffer filled up %u times, so some samples are longer than the rest. No "
-        "counts were lost.",
-        self->n_stretched);
+    plb_sink_warn (sink, "gpu-samples-stretched", "Lower the rate, or record as root for a higher priority.",
+                   "Some samples of the Mali counters are longer than the rest, because the driver's buffer "
+                   "was full (%u in all). No counts were lost.",
+                   self->n_stretched);
   if (self->n_samples[PLB_SAMPLE_FAULTY] > 0)
     plb_sink_warn (sink, "gpu-samples-faulty",
                    "Look in the kernel's log for a fault or a reset of the GPU. At a low rate, raise it.",
-                   "%u samples of the Mali counters were faulty or overflowed, and are gaps.",
+                   "The Mali counters have gaps, where samples were faulty or overflowed (%u in all).",
                    self->n_samples[PLB_SAMPLE_FAULTY]);
   if (self->n_samples[PLB_SAMPLE_HIDDEN] > 0)
     plb_sink_warn (sink, "gpu-samples-hidden", "Profile content that is not protected.",
-                   "For %u samples the GPU worked on protected content, or for another virtual machine, and "
-                   "counted nothing. They are gaps.",
+                   "The Mali counters have gaps, where the GPU worked on protected content or for another "
+                   "virtual machine, and counted nothing (samples: %u).",
                    self->n_samples[PLB_SAMPLE_HIDDEN]);
   if (is_neural_idle (self))
     plb_sink_warn (sink, "counter-zero",

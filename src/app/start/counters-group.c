@@ -18,6 +18,7 @@ struct _PlbCountersGroup
   AdwPreferencesGroup parent_instance;
 
   AdwComboRow *template_row;
+  GtkLabel *remark;
   AdwExpanderRow *advanced;
   GtkWidget *select_row;
   GtkLabel *count;
@@ -111,12 +112,26 @@ explain_mismatch (PlbCountersGroup *self)
 }
 
 static void
+show_remark (PlbCountersGroup *self)
+{
+  g_autofree char *mismatch = explain_mismatch (self);
+  const char *text = uses_own_counters (self) ? _ ("Not in use: your own selection is recorded instead.")
+                     : mismatch != NULL       ? mismatch
+                                              : get_template (self)->description;
+
+  gtk_label_set_text (self->remark, text);
+  gtk_widget_set_css_classes (
+      GTK_WIDGET (self->remark),
+      (const char *[]){ "caption", mismatch != NULL ? "warning" : "dim-label", NULL });
+  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->remark)), *text != '\0');
+}
+
+static void
 update (PlbCountersGroup *self)
 {
   PlbCaptureSettings resolved = resolve_settings (self);
   g_autofree char *settings = plb_capture_settings_describe (&resolved);
   g_auto (GStrv) recorded = dup_recorded (self);
-  g_autofree char *mismatch = explain_mismatch (self);
   g_autofree char *count = NULL;
 
   if (self->set != NULL)
@@ -131,10 +146,7 @@ update (PlbCountersGroup *self)
   plb_label_show_text (self->count, self->pending != NULL ? _ ("Reading…") : count);
   gtk_label_set_text (self->settings, settings);
   gtk_widget_set_sensitive (self->select_row, self->device != NULL);
-  plb_row_set_subtitle (self->template_row, uses_own_counters (self)
-                                                ? _ ("Not in use: your own selection is recorded instead.")
-                                            : mismatch != NULL ? mismatch
-                                                               : get_template (self)->description);
+  show_remark (self);
   g_signal_emit_by_name (self, "changed");
 }
 
@@ -346,6 +358,7 @@ plb_counters_group_class_init (PlbCountersGroupClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/plumbline/Plumbline/start/counters-group.ui");
   gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, template_row);
+  gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, remark);
   gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, advanced);
   gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, select_row);
   gtk_widget_class_bind_template_child (widget_class, PlbCountersGroup, count);
