@@ -24,6 +24,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <link.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
@@ -308,9 +309,19 @@ typedef struct
 #endif
 void *dlopen (const char *path, int flags);
 void *dlsym (void *library, const char *name);
+void *dlvsym (void *library, const char *name, const char *version);
 int dladdr (const void *address, Dl_info *out);
 int dlclose (void *library);
 char *dlerror (void);
+
+/* Its first members; only libc makes one. */
+struct dl_phdr_info
+{
+  uintptr_t dlpi_addr;
+  const char *dlpi_name;
+};
+
+int dl_iterate_phdr (int (*visit) (struct dl_phdr_info *info, size_t size, void *data), void *data);
 
 /* For start.c alone. */
 #ifdef __ANDROID__
