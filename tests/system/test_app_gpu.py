@@ -23,6 +23,8 @@ def test_detected_template_records_its_charts_in_order(work):
             assert gui.find("menu item", within=dialog).name == TEMPLATE
             gui.click("menu item", TEMPLATE, dialog)
             gui.find("label", re.compile(r"^Added \d\d counters; 1 unavailable$"), dialog)
+            gui.find("label", "Mali Timeline events: Perfetto", dialog)
+            gui.screenshot("start-mali-events", dialog)
             gui.click("push button", "Save", dialog)
 
         gui.record_program("sleep", "0.5")

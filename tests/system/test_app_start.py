@@ -125,14 +125,17 @@ def test_process_is_recorded_with_the_chosen_settings(work, cli):
                 gui.tap(gui.find("combo box", "Call stacks", dialog))
                 gui.keys("Down", "Down", "Return")
                 gui.find("label", re.compile("^Needs no frame pointers"), dialog)
+                gui.tap(gui.find("combo box", "GPU Timeline layer driver", dialog))
+                gui.keys("End", "Return")
+                gui.find("label", re.compile("^Adds nothing"), dialog)
                 gui.click("check box", "Limit the duration", dialog)
                 gui.screenshot("start-settings", dialog)
                 gui.keys("alt+s", "ctrl+a")
                 gui.type("0.5")
                 gui.keys("Escape")
-            gui.find("label", "50 Hz, stacks at 2 kHz, 500 ms")
+            gui.find("label", "50 Hz, stacks at 2 kHz, 500 ms, layer driver off")
             gui.screenshot("start-process")
-            settings = "--rate 50 --sample-rate 2000 --call-stacks dwarf --duration 0.5"
+            settings = "--rate 50 --sample-rate 2000 --call-stacks dwarf --gpu-layer off --duration 0.5"
             assert gui.copy_command() == f"-d local -t cpu {settings} --pid {waiter.pid}".split()
             with open_advanced(gui, "Select Counters") as dialog:
                 choose_from_menu(gui, dialog, "More", re.compile("Save as Template"))
@@ -147,7 +150,7 @@ def test_process_is_recorded_with_the_chosen_settings(work, cli):
             gui.click("push button", "Capture Again")
             gui.find("list", "Processes")
             gui.wait_blocked("Choose a process")
-            gui.find("label", "50 Hz, stacks at 2 kHz, 500 ms")
+            gui.find("label", "50 Hz, stacks at 2 kHz, 500 ms, layer driver off")
     saved = json.loads((work / "config/plumbline/templates/deep.json").read_text())
     assert (saved["sample_rate_hz"], saved["call_stacks"]) == (2000, "dwarf")
     assert cli.info(capture)["complete"]

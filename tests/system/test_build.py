@@ -27,6 +27,11 @@ def test_without_cross_compilers_the_missing_agents_are_named_and_the_install_re
     assert all(arch in warnings for arch in CROSS_COMPILERS)
 
     subprocess.check_output(["meson", "install", "-C", "build"], **options)
-    assert os.listdir(work / "prefix/libexec/plumbline") == ["plumbline-agent-x86_64"]
+    assert sorted(os.listdir(work / "prefix/libexec/plumbline")) == ["layers", "plumbline-agent-x86_64"]
+    assert "bionic-x86_64-libVkLayer_plumbline.so" in os.listdir(work / "prefix/libexec/plumbline/layers")
     subprocess.run(["prefix/bin/plumbline-cli", "record", "-o", "a.plumb", "true"], check=True, **options)
     assert cli.info("a.plumb")["complete"]
+    options["env"]["XDG_CACHE_HOME"] = str(work / "cache")
+    subprocess.run(
+        ["prefix/bin/plumbline-cli", "install-agent", "-d", "local", "--layers"], check=True, **options
+    )

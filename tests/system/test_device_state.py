@@ -6,18 +6,11 @@ import signal
 
 import pytest
 from support.cli import wait_until
+from support.rig import state
 
 RACER = "com.acme.racer"
 AWAKE = {"global.stay_on_while_plugged_in": "7", "system.screen_off_timeout": "2147483647"}
-
-
-def state(rig):
-    """Its settings and properties, of which an empty one is unset, and its files but for the agent."""
-    files = {str(path) for path in (rig.root / "data").rglob("*") if path.name != "plumbline-agent"}
-    values = {
-        path.name: path.read_text() for path in (rig.root / "rig/state").iterdir() if path.name != "commands"
-    }
-    return {name: value for name, value in values.items() if value}, files
+LAYERS = {"global.enable_gpu_debug_layers": "1", "global.gpu_debug_layers": "VK_LAYER_PLUMBLINE_timeline"}
 
 
 @pytest.fixture
@@ -30,8 +23,12 @@ def before(rig):
 @contextlib.contextmanager
 def recording(rig, name="a.plumb", package=RACER):
     # Downloading images would be a next connection, which restores by itself.
-    with rig.recording(name, "--package", package, "--sample-rate", "100", "--no-download") as process:
-        assert state(rig)[0].items() >= {**AWAKE, "security.perf_harden": "0"}.items()
+    options = ("--sample-rate", "100", "--no-download", "--gpu-layer", "on")
+    with rig.recording(name, "--package", package, *options) as process:
+        values, files = state(rig)
+        assert values.items() >= {**AWAKE, **LAYERS, "security.perf_harden": "0"}.items()
+        assert values["global.gpu_debug_app"] == package and f"wrap.{package}" in values
+        assert str(rig.root / f"data/user/0/{package}/libVkLayer_plumbline.so") in files
         yield process
 
 
@@ -74,10 +71,22 @@ def test_state_is_identical_afterwards(rig, before, ending):
 
 
 def test_a_failed_launch_leaves_nothing(rig, before):
-    rig.cli.run("record", "--package", RACER, "--activity", "Secret", "-t", "cpu", status=1)
+    rig.cli.run("record", "--package", RACER, "--activity", "Secret", "-t", "cpu", "-t", "vulkan", status=1)
 
-    assert rig.commands("settings", "put")
+    assert rig.commands("settings", "put", "global", "gpu_debug_app")
     wait_until(lambda: state(rig) == before, "the state to be restored")
+
+
+def test_a_capture_that_is_cancelled_before_the_launch_leaves_nothing(rig, before):
+    rig.set_state("lock", "pin")
+    with rig.cli.start("record", "--package", RACER, "-t", "vulkan") as process:
+        wait_until(lambda: "Unlock" in process.stderr.readline(), "the request to unlock")
+        assert state(rig)[0].items() >= LAYERS.items()
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=60)
+    rig.unlock()
+
+    assert state(rig) == before
 
 
 def test_the_next_connection_restores_what_the_user_has_not_changed_since(rig, before):

@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 
+import graphics
 import intents
 import logd
 import packages
@@ -24,13 +25,17 @@ def spawn(app, user, name, intent):
     """Runs one process to its end, unless the app has been stopped since it got this intent."""
     env = {f"EXTRA_{key}": value for key, value in intent.extras.items() if "=" not in key}
     env |= {"NAME": name, "ACTIVITY": intent.activity, "DEBUGGABLE": str(int(app.debuggable))}
+    argv, program = [ZYGOTE], "/rig/android-app"
+    if name == app.package and (command := system.read_state("app-command").split()):
+        argv, program = [name, *command[1:]], command[0]
+        env |= {"HOME": "/tmp", "PATH": "/usr/bin", **graphics.environment(app, user, name)}
     uid = app.uid(user)
     with lock:
         if running.get(uid) is not intent:
             return
         process = subprocess.Popen(
-            [ZYGOTE],
-            executable="/rig/android-app",
+            argv,
+            executable=program,
             env=env,
             user=uid,
             group=uid,

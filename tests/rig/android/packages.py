@@ -159,6 +159,8 @@ def dump(call, words):
         lines += [f"  Package [{app.package}] (3fa81c2):", f"    appId={app.app_id}", f"    flags={flags}"]
         lines += [f"    dataDir={app.folder(0)}", f"    pkgFlags={flags}"]
         lines += [f"    primaryCpuAbi={system.read_state('app-abi', 'null')}"]
+        if library := system.read_state("app-library"):
+            lines += ["    usesOptionalNativeLibraries:", f"      {library}"]
     call.out("\n".join(lines))
 
 

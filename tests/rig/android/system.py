@@ -38,7 +38,7 @@ def getprop(call, words):
 
 def setprop(call, words):
     name, value = words
-    if read_state("setprop-refusal"):
+    if read_state("setprop-refusal") or (name.startswith("wrap.") and read_state("wrap-refusal")):
         call.err(f"Failed to set property '{name}' to '{value}'.")
         return 1
     (STATE / name).write_text(value)

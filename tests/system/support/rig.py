@@ -174,8 +174,9 @@ class Rig:
         """Sets, or with None clears: "lock" ("pin", "swipe"), "asleep", "user" ("10"), a property's name,
         "run-as-refusal" (its words), "pm" ("fail", or until cleared "hang" or "hang-paths", which only
         holds up -f), "old-tools" (no pm -U, query-activities or dumpsys package), "launch-seconds",
-        "setprop-refusal", "app-abi", "profile", "su", "settings-refusal", "profileable" (packages), and
-        those that tests/rig/tracers/ describes."""
+        "setprop-refusal", "app-abi", "profile", "su", "settings-refusal", "profileable" (packages),
+        "wrap-refusal", "app-library" (one that the manifest declares), "app-command" (a program that plays
+        the app's main process, with its layers), and those that tests/rig/tracers/ describes."""
         path = self.root / "rig/state" / name
         path.unlink(missing_ok=True) if value is None else path.write_text(value)
 
@@ -244,6 +245,19 @@ class Rig:
         for pid in self.servers():
             os.kill(pid, signal.SIGKILL)
         wait_until(lambda: not self.servers(), "the adb server to end")
+
+
+def state(rig):
+    """Its settings and properties, of which an empty one is unset, and its files but for those that stay."""
+    files = {
+        str(path)
+        for path in (rig.root / "data").rglob("*")
+        if path.name != "plumbline-agent" and "plumbline-layers" not in path.parts
+    }
+    values = {
+        path.name: path.read_text() for path in (rig.root / "rig/state").iterdir() if path.name != "commands"
+    }
+    return {name: value for name, value in values.items() if value}, files
 
 
 @pytest.fixture

@@ -1,0 +1,225 @@
+"""How the GPU layers get into a target. test_device_state.py has how they get out again."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from support import paths
+from support.cli import wait_until
+from support.rig import SERIAL, Rig, state
+
+RACER, RELEASE = "com.acme.racer", "com.acme.upscale"
+VULKAN, OPENCL, NAME = "libVkLayer_plumbline.so", "libplumbline-opencl.so", "VK_LAYER_PLUMBLINE_timeline"
+TIMELINE = ("-C", "gpu.timeline,process.rss")
+LAVAPIPE = "VK_ICD_FILENAMES=/usr/share/vulkan/icd.d/lvp_icd.x86_64.json"
+
+
+def built(libc, arch, name):
+    return (paths.AGENTS / f"layers/{libc}-{arch}-{name}").read_bytes()
+
+
+def environment(cli, *options, script="env", folder=None, **more):
+    """Returns what a program that is recorded with these options finds."""
+    file = folder / "tmp/env" if folder else cli.folder / "env"
+    command = ["sh", "-c", f"{script} >{'/tmp/env' if folder else file}"]
+    cli.run("record", *options, "-o", "a.plumb", "--force", "--", *command, **more)
+    return dict(line.split("=", 1) for line in file.read_text().splitlines() if "=" in line)
+
+
+def timeline_readiness(cli, *options):
+    sources = json.loads(cli.run("record", *TIMELINE, *options, "--dry-run", "--json").stdout)
+    return next(source for source in sources if source["id"] == "gpu.timeline")
+
+
+@pytest.fixture
+def loadable(rig, work):
+    """The stand-in Android has glibc, so it gets those builds under the names of bionic's."""
+    (work / "agents/layers").mkdir(parents=True)
+    shutil.copy(paths.AGENTS / "plumbline-agent-x86_64", work / "agents")
+    for name in (VULKAN, OPENCL):
+        (work / f"agents/layers/bionic-x86_64-{name}").write_bytes(built("glibc", "x86_64", name))
+    rig.cli.env["PLUMBLINE_AGENT_DIR"] = str(work / "agents")
+    return rig
+
+
+@pytest.mark.parametrize(
+    "options, is_added",
+    [
+        (TIMELINE, True),
+        (("-C", "process.rss", "--gpu-layer", "on"), True),
+        ((*TIMELINE, "--gpu-layer", "off"), False),
+        (("-C", "process.rss,gpu.t*"), None),
+        (("-t", "everything"), False),
+    ],
+)
+def test_the_driver_decides_whether_a_program_gets_the_layers(cli, options, is_added):
+    if is_added is None:
+        assert "no counter “gpu.t*”" in cli.run("record", *options, "true", status=2).stderr
+    else:
+        assert (OPENCL in environment(cli, *options).get("OPENCL_LAYERS", "")) == is_added
+
+
+def test_a_wrong_driver_is_a_usage_error(cli):
+    assert "auto, on or off" in cli.run("record", "--gpu-layer", "yes", "true", status=2).stderr
+
+
+def test_the_users_own_variables_are_kept(cli):
+    own = (
+        "--env",
+        "OPENCL_LAYERS=/old.so",
+        "--env",
+        "OPENCL_LAYERS=/mine.so",
+        "--env",
+        "LD_PRELOAD=libm.so.6",
+    )
+    found = environment(cli, "--gpu-layer", "on", *own, env={"XDG_DATA_DIRS": "/a b:/c"})
+
+    layer = paths.AGENTS / f"layers/glibc-x86_64-{OPENCL}"
+    assert found["OPENCL_LAYERS"] == f"/mine.so:{layer}" and found["LD_PRELOAD"] == f"libm.so.6:{layer}"
+    assert found["XDG_DATA_DIRS"].startswith(f"/a b:/c:{cli.folder}/cache/")
+
+
+def test_layers_that_were_not_built_are_a_warning(cli, work):
+    shutil.copy(paths.AGENTS / "plumbline-agent-x86_64", work)
+
+    assert "OPENCL_LAYERS" not in environment(cli, *TIMELINE, env={"PLUMBLINE_AGENT_DIR": str(work)})
+    assert "libvulkan-dev" in cli.warnings("a.plumb")["layer-not-deployed"]["message"]
+
+
+def test_a_process_needs_the_launcher(cli):
+    launcher = cli.run("install-agent", "-d", "local", "--layers").stdout.strip()
+    said = subprocess.check_output(
+        [launcher, "env"], env={"PATH": "/bin", "OPENCL_LAYERS": "/a b"}, text=True
+    )
+    assert "PLUMBLINE_WAIT=1\n" in said and "OPENCL_LAYERS=/a b:/" in said and "=/usr/local/share:" in said
+
+    for wrapper, expected in (([], "absent"), ([launcher], "ready")):
+        with subprocess.Popen([*wrapper, "cat"], stdin=subprocess.PIPE) as process:
+            wait_until(lambda: os.readlink(f"/proc/{process.pid}/exe").endswith("/cat"), "the program")
+            source = timeline_readiness(cli, "--pid", process.pid)
+        assert source["state"] == expected and (wrapper or "install-agent --layers" in source["reason"])
+
+
+def test_a_program_on_a_board_loads_the_copies(work):
+    with Rig(work, "--linux") as rig:
+        folder = rig.root / "tmp/plumbline-2000/plumbline-layers/x86_64"
+        # Neither the user's own layer path nor a first visit's files may be in the way.
+        options = ("-d", SERIAL, *TIMELINE, "--env", LAVAPIPE, "--env", "VK_LAYER_PATH=/nowhere")
+        script = "VK_LOADER_DEBUG=layer vulkaninfo --summary 2>&1 | sed -n 's/.*Insert instance layer/vk=/p'"
+        assert NAME in environment(rig.cli, *options, script=script, folder=rig.root)["vk"]
+        assert (folder / OPENCL).read_bytes() == built("glibc", "x86_64", OPENCL)
+
+        first = (folder / OPENCL).stat().st_ino
+        script = f"echo loaded=$(grep -c {OPENCL} /proc/$$/maps)"
+        assert environment(rig.cli, *options, script=script, folder=rig.root)["loaded"] != "0"
+        assert (folder / OPENCL).stat().st_ino == first
+
+
+def test_an_app_gets_its_own_abi_in_its_own_users_folder(rig):
+    rig.set_state("app-abi", "armeabi-v7a")
+    rig.set_state("global.gpu_debug_app", "com.acme.other")
+    rig.set_state("global.gpu_debug_layers", "VK_LAYER_other")
+    rig.set_state("global.gpu_debug_layers_gles", "libother.so")
+    rig.install_tracers("perfetto")
+    before = state(rig)
+
+    with rig.recording("a.plumb", "--package", RACER, "--user", "10", *TIMELINE) as process:
+        values = state(rig)[0]
+        for name in (VULKAN, OPENCL):
+            assert (rig.root / f"data/user/10/{RACER}/{name}").read_bytes() == built("bionic", "armv7", name)
+        process.terminate()
+        assert process.wait(60) == 0
+
+    assert (values["global.gpu_debug_app"], values["global.gpu_debug_layers"]) == (RACER, NAME)
+    assert "global.gpu_debug_layers_gles" not in values and f"wrap.{RACER}" not in values
+    assert "gpu.renderstages" in rig.tracer_runs("perfetto")[0]["sources"]
+    assert state(rig) == before
+
+
+def test_the_users_layers_for_the_app_stay(rig):
+    for name, value in {
+        "enable_gpu_debug_layers": "1",
+        "gpu_debug_app": RACER,
+        "gpu_debug_layers": "A:B",
+    }.items():
+        rig.set_state(f"global.{name}", value)
+    rig.set_state(f"wrap.{RACER}", "logwrapper")
+    rig.shell(f"run-as {RACER} sh -c 'echo mine >{VULKAN}'")
+    before = state(rig)
+
+    rig.cli.run("record", "--package", RACER, "--gpu-layer", "on", "--duration", "0.1", "-o", "a.plumb")
+
+    assert rig.commands("settings", "put", "global", "gpu_debug_layers")[0][-1] == f"A:B:{NAME}"
+    assert "is in use" in rig.cli.warnings("a.plumb")["layer-not-deployed"]["message"]
+    assert state(rig) == before and (rig.root / f"data/user/0/{RACER}/{VULKAN}").read_text() == "mine\n"
+
+
+def test_off_and_attaching_change_nothing_in_an_app(rig):
+    record = ("record", "--package", RACER, *TIMELINE, "--duration", "0.1", "-o")
+    rig.cli.run(*record, "off.plumb", "--gpu-layer", "off")
+    rig.cli.run(*record, "attached.plumb", "--attach")
+
+    assert not [words for words in rig.commands("settings") if "gpu_debug" in words[3]]
+    assert not (rig.root / "data/local/tmp/plumbline-layers").exists()
+    assert "layer-not-loaded" in rig.cli.warnings("attached.plumb")
+    assert "layer-not-loaded" not in rig.cli.warnings("off.plumb")
+
+
+def test_a_release_app_is_told_what_it_needs_and_keeps(rig):
+    source = timeline_readiness(rig.cli, "--package", RELEASE)
+    rig.cli.run("record", "--package", RELEASE, *TIMELINE, "--duration", "0.1", "-o", "a.plumb")
+
+    warning = rig.cli.warnings("a.plumb")["layer-denied"]
+    assert source["state"] == "denied" and warning["message"] in source["reason"]
+    assert 'android:debuggable="true"' in warning["fix"] and "render stages" in warning["message"]
+    assert not rig.commands("settings", "put", "global", "gpu_debug_app")
+
+
+@pytest.mark.parametrize("su", ["command", "user"])
+def test_root_reaches_a_release_app(rig, su):
+    rig.set_state("su", su)
+    rig.set_state("ro.debuggable", "1")
+    before = state(rig)
+
+    with rig.recording("a.plumb", "--package", RELEASE, "--root", *TIMELINE) as process:
+        assert (rig.root / f"data/user/0/{RELEASE}/{VULKAN}").stat().st_uid == 10103
+        assert state(rig)[0]["global.gpu_debug_app"] == RELEASE
+        process.kill()
+
+    wait_until(lambda: state(rig) == before, "the state to be restored")
+
+
+def test_a_native_program_on_android(loadable):
+    rig = loadable
+    rig.set_state("su", "command")
+    rig.set_state("ro.product.cpu.abilist", "x86_64,x86")
+    before = state(rig)
+    script = f"(echo loaded=$(grep -c {OPENCL} /proc/$$/maps); echo all=$(ls /data/local/debug/vulkan); env)"
+    options = ("-d", SERIAL, *TIMELINE, "--env", "LD_PRELOAD=libm.so.6")
+
+    # A child might be a 32-bit one.
+    found = environment(rig.cli, *options, script=script, folder=rig.root)
+    assert found["loaded"] != "0" and found["LD_PRELOAD"] == "libm.so.6" and not found["all"]
+    assert "--root --gpu-layer on" in rig.cli.warnings("a.plumb")["layer-opencl-only"]["fix"]
+
+    (rig.root / "tmp/env").unlink()
+    found = environment(rig.cli, *options, "--root", "--gpu-layer", "on", script=script, folder=rig.root)
+    assert found["LD_PRELOAD"].endswith(OPENCL) and found["all"].startswith("libVkLayer_plumbline")
+    assert ["setprop", "debug.vulkan.layers", NAME] in rig.commands()
+    assert state(rig) == before
+
+
+def test_the_keeper_copies_nothing_but_layers(rig):
+    agent = rig.cli.run("install-agent").stdout.strip()
+    names = [
+        f"app:0:{RACER}:x86_64:other.so",
+        f"app:0:..:x86_64:{VULKAN}",
+        f"app:0:{RACER};id:x86_64:{VULKAN}",
+    ]
+    lines = "".join(f"layer {name} 1\n" for name in names)
+
+    said = rig.shell(f"printf '{lines}' | {agent} --keep /data/local/tmp/plumbline-journal")
+
+    assert said.splitlines() == ["not a layer's place"] * 3 and not rig.commands("run-as")
