@@ -24,6 +24,7 @@ struct Life
   int n_running;         /* those of them that have not ended */
   PlbOwnerRecord record; /* its id is 0 until it has been written */
   char name[64];
+  char *label;      /* nullable: shown in place of the name */
   int64_t named_ns; /* 0 while the name is unknown */
 };
 
@@ -54,6 +55,7 @@ free_lives (void *first)
       previous = life->previous;
       if (life->process != NULL)
         life->process->n_references--;
+      free (life->label);
       free (life);
     }
 }
@@ -329,6 +331,18 @@ plb_owners_rename (PlbOwners *self, int pid, int tid, const char *name, int64_t 
     thread = add_thread (self, pid, tid, time_ns);
   if (thread != NULL)
     rename_thread (self, thread, name, time_ns);
+}
+
+void
+plb_owners_label (PlbOwners *self, int pid, int tid, const char *label, int64_t time_ns)
+{
+  Life *thread = obtain_thread (self, pid, tid, time_ns);
+
+  if (thread->label != NULL && strcmp (thread->label, label) == 0)
+    return;
+  free (thread->label);
+  thread->record.name = thread->label = plb_checked (strdup (label));
+  rewrite (self, thread);
 }
 
 void

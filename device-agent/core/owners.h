@@ -23,5 +23,7 @@ void plb_owners_begin (PlbOwners *self, int pid, int tid, int parent_tid, int64_
 void plb_owners_meet (PlbOwners *self, int pid, int tid, int64_t start_ns, int64_t time_ns);
 /* A process has the name of its main thread. A name older than the one known is ignored. */
 void plb_owners_rename (PlbOwners *self, int pid, int tid, const char *name, int64_t time_ns);
+/* Shows the thread as @label, whatever the kernel calls it. Its process and its children keep their names. */
+void plb_owners_label (PlbOwners *self, int pid, int tid, const char *label, int64_t time_ns);
 /* A process ends with its last known thread. */
 void plb_owners_end (PlbOwners *self, int pid, int tid, int64_t time_ns);

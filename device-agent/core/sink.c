@@ -124,13 +124,24 @@ empty_records (PlbBuffer *records)
   (records->capacity > USUAL_RECORDS_SIZE ? plb_buffer_clear : plb_buffer_reset) (records);
 }
 
+static void
+send_records (PlbSink *self)
+{
+  if (self->records.size > 0)
+    plb_link_send (self->link, PLB_CHUNK_RECORDS, &self->records, 0, 0);
+  empty_records (&self->records);
+}
+
 void
 plb_sink_record (PlbSink *self, const PlbRecord *record)
 {
   plb_record_encode (&self->records, record);
+  /* Notes can be large, and a chunk has its limit. */
+  if (self->records.size >= PLB_CHUNK_MAX_SIZE / 4)
+    send_records (self);
 }
 
-void
+bool
 plb_sink_warn (PlbSink *self, const char *code, const char *fix, const char *format, ...)
 {
   char message[1024];
@@ -143,12 +154,13 @@ plb_sink_warn (PlbSink *self, const char *code, const char *fix, const char *for
   uint32_t digest = plb_crc32c (message, PLB_MIN ((size_t) length, sizeof message));
   for (size_t i = 0; i < self->n_warnings; i++)
     if (self->warnings[i] == digest)
-      return;
+      return false;
   if (self->n_warnings == MAX_WARNINGS)
-    return;
+    return false;
 
   self->warnings[self->n_warnings++] = digest;
   plb_sink_record (self, &(PlbRecord){ .kind = PLB_RECORD_WARNING, .warning = { code, message, fix } });
+  return true;
 }
 
 int64_t
@@ -200,14 +212,6 @@ report_loss (PlbSink *self, PlbLossRecord *loss)
     return;
   plb_link_send_record (self->link, &(PlbRecord){ .kind = PLB_RECORD_LOSS, .loss = *loss });
   *loss = (PlbLossRecord){ .track = loss->track };
-}
-
-static void
-send_records (PlbSink *self)
-{
-  if (self->records.size > 0)
-    plb_link_send (self->link, PLB_CHUNK_RECORDS, &self->records, 0, 0);
-  empty_records (&self->records);
 }
 
 static void

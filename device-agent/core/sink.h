@@ -23,8 +23,8 @@ bool plb_sink_is_congested (const PlbSink *self);
 bool plb_sink_is_crowded (const PlbSink *self);
 
 void plb_sink_record (PlbSink *self, const PlbRecord *record);
-/* Repeats of a warning are left out. @code must be static. */
-void plb_sink_warn (PlbSink *self, const char *code, const char *fix, const char *format, ...) PLB_PRINTF (4);
+/* Repeats of a warning are left out. Returns: whether it was recorded */
+bool plb_sink_warn (PlbSink *self, const char *code, const char *fix, const char *format, ...) PLB_PRINTF (4);
 /* Returns: an unused id for an owner record */
 int64_t plb_sink_new_owner (PlbSink *self);
 

@@ -134,6 +134,12 @@ plb_source_records (const PlbSource *self, int counter)
   return self->wanted[counter] && self->refusals[counter].error == 0;
 }
 
+void
+plb_source_hurry (PlbSource *self)
+{
+  self->due_ns = 0;
+}
+
 PlbTrackRecord
 plb_source_describe (const PlbSource *self, int counter)
 {

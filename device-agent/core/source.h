@@ -147,6 +147,8 @@ bool plb_source_may_be_asked (const PlbSource *self, const char *prefix);
 bool plb_source_needs (const PlbSource *self, int counter);
 /* Returns: whether @counter is wanted and available */
 bool plb_source_records (const PlbSource *self, int counter);
+/* Has the source polled at once, whatever its period. */
+void plb_source_hurry (PlbSource *self);
 /* Returns: the definition of @counter's track, for a source to amend */
 PlbTrackRecord plb_source_describe (const PlbSource *self, int counter);
 /* Adds the track of one core, zone or the like, under the counter's own track if it has one. If the

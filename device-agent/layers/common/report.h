@@ -1,9 +1,9 @@
 /* How a layer, inside the profiled program, reports to the agent. Each layer links its own copy of report.c.
  *
  * Any thread may call anything here, though not from a signal handler. With no capture the calls do nothing.
- * None changes errno, and only plb_report_announce() ever waits. What has been reported is safe even if the
- * program crashes at once; what does not fit is counted, and shown as lost. Text is copied, and NULL stands
- * for "". Times are CLOCK_MONOTONIC nanoseconds. */
+ * None changes errno, and none waits for the agent, save as plb_report_announce() says. What has been
+ * reported is safe even if the program crashes at once; what does not fit is counted, and shown as lost. Text
+ * is copied, and NULL stands for "". Times are CLOCK_MONOTONIC nanoseconds. */
 #pragma once
 
 #include <stdbool.h>
@@ -68,13 +68,13 @@ typedef struct
 } PlbReportSlice;
 
 /*< private >*/
-extern __attribute__ ((visibility ("hidden"))) const uint32_t *plb_report_switch;
+extern __attribute__ ((visibility ("hidden"))) uint32_t plb_report_capture;
 
-/* Returns: whether a capture wants the layer's data. It costs two loads, and never looks for a capture. */
+/* Returns: whether a capture wants the layer's data. It costs one load, and never looks for a capture. */
 static inline bool
 plb_report_is_on (void)
 {
-  return __atomic_load_n (__atomic_load_n (&plb_report_switch, __ATOMIC_RELAXED), __ATOMIC_RELAXED) != 0;
+  return __atomic_load_n (&plb_report_capture, __ATOMIC_RELAXED) != 0;
 }
 
 /* Says which API the program uses, and looks for a capture. Call it at the program's first call; repeats are

@@ -1,0 +1,1 @@
+layer_common_sources += files('report.c')
