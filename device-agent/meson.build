@@ -85,6 +85,8 @@ agent_sources = files(
 )
 subdir('sources/drm')
 subdir('sources/npu')
+subdir('sources/inside')
+agent_sources += inside_sources
 agent_sources += drm_sources + npu_sources
 agent_main = files('core/main.c')
 
@@ -136,6 +138,7 @@ foreach arch, toolchain : agent_toolchains
   )
 endforeach
 summary('Agents', built_agents, list_sep: ', ')
+subdir('annotate')
 subdir('layers')
 
 # The same code, built like the host's, so that tests can run it under the sanitizers.

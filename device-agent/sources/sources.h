@@ -25,5 +25,6 @@ extern const PlbSourceOps plb_devfreq_source;
 extern const PlbSourceOps plb_kgsl_files_source;
 extern const PlbSourceOps plb_kbase_files_source;
 extern const PlbSourceOps plb_file_source;
+extern const PlbSourceOps plb_inside_source;
 extern const PlbSourceOps plb_output_source;
 extern const PlbSourceOps plb_logcat_source;
