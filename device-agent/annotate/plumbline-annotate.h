@@ -482,7 +482,7 @@ extern "C"
       __builtin_memcpy (payload, number, 8);
     /* Told of a small bound, GCC copies with a string instruction, which is slow to start. */
     __asm__("" : "+r"(length));
-    if (length > 0)
+    if (name != NULL)
       __builtin_memcpy (payload + start, name, length);
     payload[start + length] = '\0';
     plumbline_c_commit (ring, record);
