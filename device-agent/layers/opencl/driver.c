@@ -103,9 +103,8 @@ static const Function functions[] = {
   CALLED (clRetainEvent),
 };
 
-#define FOR_EACH_FUNCTION(function)                                                                          \
-  for (const Function *function = functions; function < functions + sizeof functions / sizeof *functions;    \
-       function++)
+#define FOR_EACH(item, array)                                                                                \
+  for (const Function *item = array; item < array + sizeof array / sizeof *array; item++)
 
 cl_icd_dispatch plb_cl_below;
 atomic_bool plb_cl_has_entered;
@@ -119,9 +118,9 @@ static _Atomic (const void *) borrowed;
 static void
 complete (Table *table)
 {
-  FOR_EACH_FUNCTION (function)
-  if (table->entries[function->index] == NULL)
-    table->entries[function->index] = function->substitute;
+  FOR_EACH (function, functions)
+    if (table->entries[function->index] == NULL)
+      table->entries[function->index] = function->substitute;
 }
 
 static bool
@@ -192,8 +191,8 @@ adopt (void *library, bool is_borrowed)
 {
   Table table = { 0 };
 
-  FOR_EACH_FUNCTION (function)
-  table.entries[function->index] = plb_cl_dlsym (library, function->name);
+  FOR_EACH (function, functions)
+    table.entries[function->index] = plb_cl_dlsym (library, function->name);
   complete (&table);
 
   pthread_mutex_lock (&lock);
@@ -261,9 +260,9 @@ plb_cl_enter (void)
 static const Function *
 find_function (const char *name)
 {
-  FOR_EACH_FUNCTION (function)
-  if (strcmp (function->name, name) == 0)
-    return function;
+  FOR_EACH (function, functions)
+    if (strcmp (function->name, name) == 0)
+      return function;
   return NULL;
 }
 
@@ -348,8 +347,8 @@ join_loader (cl_uint n_entries, const cl_icd_dispatch *target, cl_uint *out_n_en
 
   /* The program may close the loader while the layer still has events to release through it. */
   hold_owner (loader);
-  FOR_EACH_FUNCTION (function)
-  hooks.entries[function->index] = function->hook;
+  FOR_EACH (function, functions)
+    hooks.entries[function->index] = function->hook;
   *out_dispatch = &hooks.named;
   return CL_SUCCESS;
 }

@@ -85,8 +85,6 @@ typedef cl_int (*EnqueueBuffer) (cl_uint n_queues, cl_command_queue *queues, voi
                                  const cl_event *waits, cl_event *event);
 typedef cl_int (*GetBufferInfo) (void *buffer, cl_uint what, size_t size, void *out, size_t *out_size);
 
-#define BUFFER_QUEUES 0x1294
-
 static _Atomic (EnqueueBuffer) enqueue_buffer_below;
 static _Atomic (GetBufferInfo) get_buffer_info;
 
@@ -100,7 +98,7 @@ enqueue_buffer (cl_uint n_queues, cl_command_queue *queues, void *buffer, cl_uin
   if (n_queues > 0 && queues != NULL)
     own[0] = queues[0];
   else if (buffer != NULL && plb_report_poll ())
-    get_buffer_info (buffer, BUFFER_QUEUES, sizeof own, own, NULL);
+    get_buffer_info (buffer, CL_COMMAND_BUFFER_QUEUES_KHR, sizeof own, own, NULL);
 
   call = plb_cl_begin ("clEnqueueCommandBufferKHR", own[0], CL_FALSE, event);
   return end_unnamed (&call, enqueue_buffer_below (n_queues, queues, buffer, n_waits, waits, call.event));
