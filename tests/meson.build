@@ -43,6 +43,7 @@ foreach name, unit : unit_tests
 endforeach
 
 subdir('programs')
+subdir('programs/opencl')
 subdir('rig')
 subdir('rig/npu')
 subdir('bench')
