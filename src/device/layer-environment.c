@@ -65,14 +65,14 @@ write_file (Job *self, const char *path, const char *text, GError **error)
 
 /* The layer is an implicit one, found through XDG_DATA_DIRS. Every loader knows that way, the user's
  * VK_LAYER_PATH does not hide it, and a process that cannot load the library goes on in silence. */
-static gboolean
+static void
 add_vulkan (Job *self, const char *arch, GError **error)
 {
   g_autofree char *library = plb_layers_install_into (self->device, self->folder, PLB_VULKAN_LAYER, arch,
                                                       self->cancellable, error);
 
   if (library == NULL)
-    return FALSE;
+    return;
 
   /* Of layers with one name, a loader tries only the first. */
   gboolean is_main = g_str_equal (arch, self->abis->archs[0]);
@@ -89,18 +89,18 @@ add_vulkan (Job *self, const char *arch, GError **error)
       " \"disable_environment\": {\"PLUMBLINE_NO_VULKAN_LAYER\": \"1\"}}}\n",
       is_main ? "" : "_", is_main ? "" : arch, quoted->str);
 
-  add (self, "XDG_DATA_DIRS", "/usr/local/share:/usr/share", data);
-  return write_file (self, path, manifest, error);
+  if (write_file (self, path, manifest, error))
+    add (self, "XDG_DATA_DIRS", "/usr/local/share:/usr/share", data);
 }
 
-static gboolean
+static void
 add_opencl (Job *self, const char *arch, gboolean preload, GError **error)
 {
   g_autofree char *library = plb_layers_install_into (self->device, self->folder, PLB_OPENCL_LAYER, arch,
                                                       self->cancellable, error);
 
   if (library == NULL)
-    return FALSE;
+    return;
   add (self, "OPENCL_LAYERS", "", library);
   /* LD_PRELOAD is split at spaces too. */
   if (preload && strchr (library, ' ') == NULL)
@@ -109,31 +109,31 @@ add_opencl (Job *self, const char *arch, gboolean preload, GError **error)
       /* Or else a program built with AddressSanitizer would refuse to start. */
       add (self, "ASAN_OPTIONS", "", "verify_asan_link_order=0");
     }
-  return TRUE;
 }
 
-/* @arch: (nullable) */
+/* A layer that fails does not keep the other out. @arch: (nullable) */
 static gboolean
 install (Job *self, const char *arch, GError **error)
 {
   const PlbDeviceFacts *facts = plb_device_connect (self->device, self->cancellable, error);
+  GError *first = NULL;
 
   if (facts == NULL
       || (self->folder = plb_layers_find_folder (self->device, self->cancellable, error)) == NULL)
     return FALSE;
   for (const char *const *each = self->abis->archs; *each != NULL; each++)
     {
-      gboolean is_programs = g_strcmp0 (*each, arch) == 0;
-      gboolean is_needed = is_programs || arch == NULL;
-      GError **failure = is_needed ? error : NULL;
+      /* The build may lack an ABI that only a child could have. */
+      gboolean is_needed = arch == NULL || g_str_equal (*each, arch);
 
-      /* Android's loader reads no manifest. And the build may lack an ABI that only a child could have. */
-      if (!((facts->is_android || add_vulkan (self, *each, failure))
-            && add_opencl (self, *each, is_programs, failure))
-          && is_needed)
-        return FALSE;
+      /* Android's loader reads no manifest. */
+      if (!facts->is_android)
+        add_vulkan (self, *each, is_needed && first == NULL ? &first : NULL);
+      add_opencl (self, *each, is_needed && arch != NULL, is_needed && first == NULL ? &first : NULL);
     }
-  return TRUE;
+  if (first != NULL)
+    g_propagate_error (error, first);
+  return first == NULL;
 }
 
 char *
@@ -179,9 +179,8 @@ plb_layers_add_to_environment (PlbDevice *device, const PlbAbis *abis, const cha
                                GError **error)
 {
   g_auto (Job) job = job_new (device, abis, cancellable);
+  gboolean is_whole = install (&job, arch, error);
 
-  if (!install (&job, arch, error))
-    return FALSE;
   for (guint i = 0; i < job.additions->len; i++)
     {
       const Addition *addition = &g_array_index (job.additions, Addition, i);
@@ -190,7 +189,7 @@ plb_layers_add_to_environment (PlbDevice *device, const PlbAbis *abis, const cha
           && g_str_equal (addition->name, "LD_PRELOAD"))
         *environment = g_environ_setenv (*environment, PLB_PRELOAD_ONCE, "1", TRUE);
     }
-  return TRUE;
+  return is_whole;
 }
 
 char *

@@ -28,7 +28,8 @@ const char *plb_abis_find_program (const PlbAbis *self, PlbDevice *device, const
                                    const char *folder, const char *search_path, GCancellable *cancellable);
 
 /* Installs the layers, and adds what loads them to @environment, which holds the user's own settings.
- * @arch: (nullable): of the program, for what is preloaded. @spare_children keeps that from its children. */
+ * @arch: (nullable): of the program, for what is preloaded. @spare_children keeps that from its children.
+ * On failure @environment still has the layer that could be installed, if either could. */
 gboolean plb_layers_add_to_environment (PlbDevice *device, const PlbAbis *abis, const char *arch,
                                         gboolean spare_children, GStrv *environment,
                                         GCancellable *cancellable, GError **error);

@@ -281,7 +281,7 @@ plb_injection_enter_program (const PlbInjection *self, const PlbSetup *setup, co
                       "The program starts with the GPU layers. The device has several ABIs, so nothing is "
                       "preloaded into its children unless the layer driver is turned on.")
                                  : _ ("The program starts with the GPU layers."));
-  return go_on (setup, &cause, _ ("The GPU layers could not be installed."),
+  return go_on (setup, &cause, _ ("A GPU layer could not be installed."),
                 _ ("Mend that, or leave gpu.timeline out."), error)
          && (!plb_device_connect (setup->device, NULL, NULL)->is_android
              || enable_native_vulkan (self, setup, error));

@@ -13,6 +13,7 @@ from support.rig import SERIAL, Rig, state
 RACER, RELEASE = "com.acme.racer", "com.acme.upscale"
 VULKAN, OPENCL, NAME = "libVkLayer_plumbline.so", "libplumbline-opencl.so", "VK_LAYER_PLUMBLINE_timeline"
 TIMELINE = ("-C", "gpu.timeline,process.rss")
+SHOW = "env | grep -E '^(OPENCL_LAYERS|LD_PRELOAD|XDG_DATA_DIRS)='"
 LAVAPIPE = "VK_ICD_FILENAMES=/usr/share/vulkan/icd.d/lvp_icd.x86_64.json"
 
 
@@ -20,10 +21,10 @@ def built(libc, arch, name):
     return (paths.AGENTS / f"layers/{libc}-{arch}-{name}").read_bytes()
 
 
-def environment(cli, *options, script="env", folder=None, **more):
+def environment(cli, *options, script=SHOW, folder=None, **more):
     """Returns what a program that is recorded with these options finds."""
     file = folder / "tmp/env" if folder else cli.folder / "env"
-    command = ["sh", "-c", f"{script} >{'/tmp/env' if folder else file}"]
+    command = ["sh", "-c", f"{script} >{'/tmp/env' if folder else file}; true"]
     cli.run("record", *options, "-o", "a.plumb", "--force", "--", *command, **more)
     return dict(line.split("=", 1) for line in file.read_text().splitlines() if "=" in line)
 
@@ -81,10 +82,12 @@ def test_the_users_own_variables_are_kept(cli):
     assert found["XDG_DATA_DIRS"].startswith(f"/a b:/c:{cli.folder}/cache/")
 
 
-def test_layers_that_were_not_built_are_a_warning(cli, work):
+def test_a_layer_that_was_not_built_is_a_warning(cli, work):
     shutil.copy(paths.AGENTS / "plumbline-agent-x86_64", work)
+    (work / "layers").mkdir()
+    shutil.copy(paths.AGENTS / f"layers/glibc-x86_64-{OPENCL}", work / "layers")
 
-    assert "OPENCL_LAYERS" not in environment(cli, *TIMELINE, env={"PLUMBLINE_AGENT_DIR": str(work)})
+    assert OPENCL in environment(cli, *TIMELINE, env={"PLUMBLINE_AGENT_DIR": str(work)})["OPENCL_LAYERS"]
     assert "libvulkan-dev" in cli.warnings("a.plumb")["layer-not-deployed"]["message"]
 
 
@@ -119,6 +122,7 @@ def test_a_program_on_a_board_loads_the_copies(work):
 
 def test_an_app_gets_its_own_abi_in_its_own_users_folder(rig):
     rig.set_state("app-abi", "armeabi-v7a")
+    rig.set_state("profile", "running")
     rig.set_state("global.gpu_debug_app", "com.acme.other")
     rig.set_state("global.gpu_debug_layers", "VK_LAYER_other")
     rig.set_state("global.gpu_debug_layers_gles", "libother.so")
@@ -136,6 +140,26 @@ def test_an_app_gets_its_own_abi_in_its_own_users_folder(rig):
     assert "global.gpu_debug_layers_gles" not in values and f"wrap.{RACER}" not in values
     assert "gpu.renderstages" in rig.tracer_runs("perfetto")[0]["sources"]
     assert state(rig) == before
+
+
+def test_the_agent_inside_an_app_hears_from_both_layers(loadable):
+    rig = loadable
+    record = ("record", "--package", RACER, *TIMELINE, "--force", "-o", "a.plumb")
+    rig.set_state("app-library", "libOpenCL.so")
+    shutil.copy(paths.PROGRAMS / "opencl/cl-work", rig.root / "rig")
+    rig.set_state("app-command", "/rig/cl-work transfers")
+
+    rig.cli.run(*record)
+
+    assert any(id.startswith("gpu.workload[") for id in rig.cli.counters("a.plumb"))
+
+    rig.set_state("wrap-refusal", "yes")
+    rig.set_state("app-command", "/usr/bin/vulkaninfo --summary")
+
+    rig.cli.run(*record)
+
+    warnings = rig.cli.warnings("a.plumb")
+    assert "no-gpu-api" not in warnings and "wrap.sh" in warnings["layer-not-deployed"]["fix"]
 
 
 def test_the_users_layers_for_the_app_stay(rig):
@@ -196,7 +220,9 @@ def test_a_native_program_on_android(loadable):
     rig.set_state("su", "command")
     rig.set_state("ro.product.cpu.abilist", "x86_64,x86")
     before = state(rig)
-    script = f"(echo loaded=$(grep -c {OPENCL} /proc/$$/maps); echo all=$(ls /data/local/debug/vulkan); env)"
+    script = (
+        f"(echo loaded=$(grep -c {OPENCL} /proc/$$/maps); echo all=$(ls /data/local/debug/vulkan); {SHOW})"
+    )
     options = ("-d", SERIAL, *TIMELINE, "--env", "LD_PRELOAD=libm.so.6")
 
     # A child might be a 32-bit one.
