@@ -319,6 +319,7 @@ struct dl_phdr_info
 {
   uintptr_t dlpi_addr;
   const char *dlpi_name;
+  const void *dlpi_phdr;
 };
 
 int dl_iterate_phdr (int (*visit) (struct dl_phdr_info *info, size_t size, void *data), void *data);
