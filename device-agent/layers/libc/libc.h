@@ -28,15 +28,18 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -147,6 +150,39 @@ int __cxa_atexit (void (*function) (void *), void *argument, void *library);
 int __register_atfork (void (*prepare) (void), void (*parent) (void), void (*child) (void), void *library);
 #define atexit(function) __cxa_atexit ((void (*) (void *)) (function), NULL, NULL)
 #define pthread_atfork(prepare, parent, child) __register_atfork (prepare, parent, child, NULL)
+
+/* Children, which only a program may have. */
+
+#define SIGHUP 1
+#define SIGINT 2
+#define SIGKILL 9
+#define SIGPIPE 13
+#define SIGTERM 15
+#define SIGCHLD 17
+typedef void (*sighandler_t) (int);
+#define SIG_DFL ((sighandler_t) 0)
+#define SIG_IGN ((sighandler_t) 1)
+sighandler_t signal (int number, sighandler_t handler);
+int kill (pid_t pid, int number);
+
+#define WNOHANG 1
+#define WTERMSIG(status) ((status) &0x7f)
+#define WIFSIGNALED(status) (WTERMSIG (status) != 0 && WTERMSIG (status) != 0x7f)
+#define WEXITSTATUS(status) (((status) >> 8) & 0xff)
+pid_t fork (void);
+pid_t waitpid (pid_t pid, int *out_status, int options);
+int setpgid (pid_t pid, pid_t group);
+int execlp (const char *program, const char *argument, ...);
+char *mkdtemp (char *pattern);
+
+struct rlimit
+{
+  unsigned long rlim_cur;
+  unsigned long rlim_max;
+};
+
+#define RLIMIT_CORE 4
+int setrlimit (int resource, const struct rlimit *limit);
 
 /* Time */
 
