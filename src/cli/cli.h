@@ -12,6 +12,7 @@ enum
   PLB_EXIT_USAGE = 2,
 };
 
+int plb_cli_analyze_kernel (int argc, char **argv);
 int plb_cli_apps (int argc, char **argv);
 int plb_cli_counters (int argc, char **argv);
 int plb_cli_devices (int argc, char **argv);

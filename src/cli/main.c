@@ -30,6 +30,8 @@ static const struct
   { "report", plb_cli_report, N_ ("Print a table from a capture") },
   { "export", plb_cli_export, N_ ("Write a capture in another tool's format, or as a picture") },
   { "import", plb_cli_import, N_ ("Make a capture of another tool's trace, or of CSV") },
+  { "analyze-kernel", plb_cli_analyze_kernel,
+    N_ ("Compile OpenCL source on a device, and describe its kernels") },
 };
 
 static void
@@ -37,7 +39,7 @@ print_usage (FILE *stream)
 {
   fprintf (stream, "%s\n\n", _ ("Usage: plumbline-cli COMMAND [OPTION...]"));
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-15s%s\n", commands[i].name, _ (commands[i].summary));
+    fprintf (stream, "  %-16s%s\n", commands[i].name, _ (commands[i].summary));
   fprintf (stream, "\n%s\n", _ ("\"plumbline-cli COMMAND --help\" lists a command's options. To begin:"));
   fputs ("  plumbline-cli record -o first.plumb -- ls -R /usr/include\n"
          "  plumbline-cli report first.plumb\n",
