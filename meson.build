@@ -51,7 +51,7 @@ subdir('src/format')
 subdir('src/gpus')
 subdir('device-agent')
 subdir('data')
-foreach layer : ['capture', 'catalog', 'adb', 'device', 'symbols', 'analysis', 'exchange', 'render', 'record', 'cli']
+foreach layer : ['capture', 'catalog', 'adb', 'device', 'symbols', 'analysis', 'exchange', 'render', 'record', 'kernels', 'cli']
   subdir('src' / layer)
 endforeach
 if adwaita_dep.found()
