@@ -78,6 +78,7 @@ choose_file (PlbWindow *self)
     "*.zst",
     "*.zip",
     "*.tar",
+    "*.cl",
     NULL,
   };
   GtkFileChooser *chooser;
@@ -104,6 +105,8 @@ search (PlbWindow *self)
     plb_sidebar_focus_search (self->sidebar);
   else if (plb_window_get_capture_view (self) != NULL)
     plb_capture_view_focus_search (plb_window_get_capture_view (self));
+  else if (plb_window_get_kernels (self) != NULL)
+    plb_kernel_page_search (plb_window_get_kernels (self));
   else if (plb_window_get_document (self) == NULL)
     plb_start_view_focus_search (self->start);
 }
@@ -113,8 +116,22 @@ start_or_stop (PlbWindow *self)
 {
   if (plb_window_get_document (self) != NULL)
     plb_document_stop (plb_window_get_document (self));
+  else if (plb_window_get_kernels (self) != NULL)
+    plb_kernel_page_compile (plb_window_get_kernels (self));
   else
     plb_start_view_start (self->start);
+}
+
+static void
+save_kernel (PlbWindow *self)
+{
+  plb_kernel_page_save (plb_window_get_kernels (self), NULL);
+}
+
+static void
+save_kernel_as (PlbWindow *self)
+{
+  plb_kernel_page_save_as (plb_window_get_kernels (self));
 }
 
 static void
@@ -255,6 +272,7 @@ show_preferences (PlbWindow *self)
 #define WITH_SAMPLES (1u << 30)
 #define SYMBOLIZABLE (1u << 29)
 #define DOWNLOADABLE (1u << 28)
+#define ON_KERNELS (1u << 27)
 #define ALWAYS G_MAXUINT
 #define WITH_CHARTS (IN (RECORDING) | IN (STOPPING) | IN (READY))
 
@@ -269,10 +287,13 @@ static const struct
   { "search", search, ALWAYS },
   { "shortcuts", show_shortcuts, ALWAYS },
   { "preferences", show_preferences, ALWAYS },
+  { "kernel-analyzer", plb_window_show_kernels, ALWAYS },
+  { "save-kernel", save_kernel, ON_KERNELS },
+  { "save-kernel-as", save_kernel_as, ON_KERNELS },
   { "close-tab", close_tab, ~ON_START },
   { "back", go_back, IN (SETTING_UP) | IN (SETUP_FAILED) },
   { "retry", retry, IN (SETUP_FAILED) },
-  { "start-or-stop", start_or_stop, ON_START | IN (RECORDING) },
+  { "start-or-stop", start_or_stop, ON_START | ON_KERNELS | IN (RECORDING) },
   { "capture-again", capture_again, IN (READY) },
   { "capture-with-cpu", capture_with_cpu, IN (READY) },
   { "capture-log", show_capture_log, WITH_CHARTS | IN (SETTING_UP) | IN (SETUP_FAILED) },
@@ -317,7 +338,9 @@ void
 plb_window_update_actions (PlbWindow *self)
 {
   PlbDocument *document = plb_window_get_document (self);
-  guint now = document != NULL ? 1u << plb_document_get_state (document) : ON_START;
+  guint now = document != NULL                        ? 1u << plb_document_get_state (document)
+              : plb_window_get_kernels (self) != NULL ? ON_KERNELS
+                                                      : ON_START;
 
   if (now == IN (READY) && plb_capture_get_info (plb_document_get_capture (document)).samples > 0)
     now |= WITH_SAMPLES | (plb_document_can_symbolize (document) ? SYMBOLIZABLE : 0);

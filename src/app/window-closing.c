@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/messages.h"
+#include "app/widgets.h"
 #include "app/window-private.h"
 
 static void
@@ -45,6 +46,27 @@ ask_to_discard (PlbWindow *self, PlbDocument *document)
 }
 
 static gboolean
+has_unsaved_source (AdwTabPage *page)
+{
+  return plb_page_get_kernels (page) != NULL && plb_kernel_page_is_modified (plb_page_get_kernels (page));
+}
+
+/* Its responses are "save" too. */
+static AdwMessageDialog *
+ask_to_save (PlbWindow *self, AdwTabPage *page)
+{
+  g_autofree char *body = g_strdup_printf (_ ("Your changes to “%s” will be lost unless you save them."),
+                                           plb_kernel_page_get_name (plb_page_get_kernels (page)));
+
+  adw_tab_view_set_selected_page (self->tabs, page);
+  ask (self, _ ("Save the Source?"), body, _ ("_Keep Open"), _ ("_Discard"));
+  adw_message_dialog_add_response (self->question, "save", _ ("_Save"));
+  adw_message_dialog_set_response_appearance (self->question, "save", ADW_RESPONSE_SUGGESTED);
+  plb_name_controls (self->question);
+  return self->question;
+}
+
+static gboolean
 could_not_save (PlbDocument *document)
 {
   return plb_document_has_unsaved_edits (document) && plb_document_get_save_error (document) != NULL;
@@ -64,7 +86,7 @@ finish_closing_tab (AdwTabPage *page, gboolean confirmed)
 {
   if (window_of (page) == NULL)
     return;
-  if (confirmed)
+  if (confirmed && plb_page_get_document (page) != NULL)
     plb_document_close (plb_page_get_document (page));
   adw_tab_view_close_page_finish (window_of (page)->tabs, page, confirmed);
 }
@@ -91,6 +113,25 @@ on_tab_flushed (GObject *document, GAsyncResult *result, gpointer user_data)
     finish_closing_tab (page, TRUE);
 }
 
+static void
+close_saved_tab (PlbKernelPage *kernels)
+{
+  AdwTabView *tabs = PLB_WINDOW (gtk_widget_get_root (GTK_WIDGET (kernels)))->tabs;
+
+  adw_tab_view_close_page (tabs, adw_tab_view_get_page (tabs, GTK_WIDGET (kernels)));
+}
+
+/* Saving may take a chooser, and may fail, so the tab stays until it has worked. */
+static void
+on_source_answered (AdwTabPage *page, const char *response)
+{
+  gboolean saves = g_str_equal (response, "save") && window_of (page) != NULL;
+
+  finish_closing_tab (page, g_str_equal (response, "accept"));
+  if (saves)
+    plb_kernel_page_save (plb_page_get_kernels (page), close_saved_tab);
+}
+
 gboolean
 plb_window_on_close_tab (PlbWindow *self, AdwTabPage *page)
 {
@@ -101,8 +142,11 @@ plb_window_on_close_tab (PlbWindow *self, AdwTabPage *page)
                              G_CONNECT_SWAPPED);
   else if (document != NULL && plb_document_has_unsaved_edits (document))
     plb_document_flush (document, on_tab_flushed, g_object_ref (page));
+  else if (has_unsaved_source (page))
+    g_signal_connect_object (ask_to_save (self, page), "response", G_CALLBACK (on_source_answered), page,
+                             G_CONNECT_SWAPPED);
   else
-    finish_closing_tab (page, document != NULL);
+    finish_closing_tab (page, page != self->start_page);
   return GDK_EVENT_STOP;
 }
 
@@ -126,6 +170,7 @@ plb_window_stop_and_close (PlbWindow *self)
 
   if (self->start_page == NULL)
     return;
+  plb_window_keep_drafts (self);
   for (guint i = 0; i < documents->len; i++)
     plb_document_close (documents->pdata[i]);
   gtk_window_destroy (GTK_WINDOW (self));
@@ -155,6 +200,27 @@ on_stop_accepted (PlbWindow *self)
   go_on_when_idle (self);
 }
 
+static void
+go_on_after_saving (PlbKernelPage *kernels)
+{
+  go_on_when_idle (PLB_WINDOW (gtk_widget_get_root (GTK_WIDGET (kernels))));
+}
+
+static void
+on_last_source_answered (AdwTabPage *page, const char *response)
+{
+  PlbWindow *self = window_of (page);
+
+  if (self != NULL && g_str_equal (response, "save"))
+    plb_kernel_page_save (plb_page_get_kernels (page), go_on_after_saving);
+  else if (self != NULL && g_str_equal (response, "accept"))
+    {
+      plb_kernel_page_forget_changes (plb_page_get_kernels (page));
+      adw_tab_view_close_page (self->tabs, page);
+      go_on_when_idle (self);
+    }
+}
+
 static gboolean
 close_or_ask (gpointer window)
 {
@@ -175,6 +241,9 @@ close_or_ask (gpointer window)
           g_signal_connect_object (ask_to_discard (self, document), "response::accept",
                                    G_CALLBACK (on_discard_accepted), self, G_CONNECT_SWAPPED);
         }
+      else if (has_unsaved_source (page))
+        g_signal_connect_object (ask_to_save (self, page), "response", G_CALLBACK (on_last_source_answered),
+                                 page, G_CONNECT_SWAPPED);
       else
         continue;
       return G_SOURCE_REMOVE;

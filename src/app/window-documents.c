@@ -181,6 +181,8 @@ plb_window_open (PlbWindow *self, GFile *file)
   AdwTabPage *page = find_page (self, file, TRUE, NULL);
   g_autoptr (PlbDocument) document = NULL;
 
+  if (plb_window_open_kernels (self, file))
+    return;
   if (page != NULL && plb_document_is_stale (plb_page_get_document (page)))
     adw_tab_view_close_page (self->tabs, page);
   else if (page != NULL)

@@ -54,7 +54,9 @@ plb_window_follow_selected_tab (PlbWindow *self)
 static gboolean *
 sidebar_wish (PlbWindow *self)
 {
-  return plb_window_get_document (self) != NULL ? &self->sidebar_beside_capture : &self->sidebar_beside_start;
+  return plb_window_get_document (self) != NULL || plb_window_get_kernels (self) != NULL
+             ? &self->sidebar_beside_capture
+             : &self->sidebar_beside_start;
 }
 
 void
@@ -80,6 +82,8 @@ on_tab_selected (PlbWindow *self)
   plb_window_place_sidebar (self);
   if (tab_of (page) != NULL)
     gtk_widget_grab_focus (adw_bin_get_child (ADW_BIN (tab_of (page))));
+  else if (plb_page_get_kernels (page) != NULL)
+    plb_kernel_page_focus_source (plb_page_get_kernels (page));
 }
 
 /* By itself the bar would show for Start alone, since that is pinned. */
@@ -239,5 +243,8 @@ plb_window_init (PlbWindow *self)
 PlbWindow *
 plb_window_new (GtkApplication *application)
 {
-  return g_object_new (PLB_TYPE_WINDOW, "application", application, NULL);
+  PlbWindow *self = g_object_new (PLB_TYPE_WINDOW, "application", application, NULL);
+
+  plb_window_restore_drafts (self);
+  return self;
 }

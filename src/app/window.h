@@ -12,7 +12,8 @@ G_DECLARE_FINAL_TYPE (PlbWindow, plb_window, PLB, WINDOW, AdwApplicationWindow)
 PlbWindow *plb_window_new (GtkApplication *application);
 /* Opens @file in a new tab, or goes to the tab that has it. */
 void plb_window_open (PlbWindow *self, GFile *file);
-/* Ends every recording without asking, and closes. The process lives on until their files are finished. */
+/* Ends every recording without asking, keeps unsaved source for the next start, and closes. The process
+ * lives on until the recordings' files are finished. */
 void plb_window_stop_and_close (PlbWindow *self);
 gboolean plb_window_has_open (PlbWindow *self, GFile *file);
 /* Returns: (transfer none) */
