@@ -3,4 +3,5 @@ app_resources = gnome.compile_resources('plumbline-resources', 'plumbline.gresou
   c_name: 'plb',
 )
 
+subdir('kernels')
 subdir('start')

@@ -1,4 +1,5 @@
 subdir('details')
+subdir('kernels')
 subdir('start')
 
 app_sources = files(
@@ -54,20 +55,22 @@ app_sources = files(
   'window-actions.c',
   'window-closing.c',
   'window-documents.c',
+  'window-kernels.c',
   'window.c',
 )
 
 sourceview_dep = dependency('gtksourceview-5', include_type: 'system')
 schemas_from_bindir = '../' + get_option('datadir') / 'glib-2.0/schemas'
 
-executable('plumbline', app_sources, details_sources, start_sources, app_resources, start_resources,
+executable('plumbline', app_sources, details_sources, kernel_page_sources, start_sources,
+  app_resources, kernel_page_resources, start_resources,
   c_args: [
     '-DPLB_SCHEMAS_FROM_BINDIR="@0@"'.format(schemas_from_bindir),
     '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
     '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
   ],
   include_directories: includes,
-  dependencies: [adwaita_dep, sourceview_dep, analysis_dep, exchange_dep, record_dep, render_dep],
+  dependencies: [adwaita_dep, sourceview_dep, analysis_dep, exchange_dep, kernels_dep, record_dep, render_dep],
   link_depends: app_schemas,
   install: true,
 )
