@@ -110,7 +110,7 @@ def test_a_program_on_a_board_loads_the_copies(work):
         folder = rig.root / "tmp/plumbline-2000/plumbline-layers/x86_64"
         # Neither the user's own layer path nor a first visit's files may be in the way.
         options = ("-d", SERIAL, *TIMELINE, "--env", LAVAPIPE, "--env", "VK_LAYER_PATH=/nowhere")
-        script = "VK_LOADER_DEBUG=layer vulkaninfo --summary 2>&1 | sed -n 's/.*Insert instance layer/vk=/p'"
+        script = "VK_LOADER_DEBUG=layer vulkaninfo --summary 2>&1 | sed -n 's/.*Insert.*VK_LAYER_P/vk=VK_LAYER_P/p'"
         assert NAME in environment(rig.cli, *options, script=script, folder=rig.root)["vk"]
         assert (folder / OPENCL).read_bytes() == built("glibc", "x86_64", OPENCL)
 
@@ -142,22 +142,28 @@ def test_an_app_gets_its_own_abi_in_its_own_users_folder(rig):
     assert state(rig) == before
 
 
+def record_app_that_runs(rig, command):
+    """The app lives on, since a capture waits for one that it has not seen."""
+    done = rig.root / "tmp/done"
+    done.unlink(missing_ok=True)
+    (rig.root / "rig/app.sh").write_text(f"{command} >/dev/null 2>&1; touch /tmp/done; sleep 1000")
+    rig.set_state("app-command", "/bin/sh /rig/app.sh")
+    (rig.cli.folder / "a.plumb").unlink(missing_ok=True)
+    with rig.recording("a.plumb", "--package", RACER, *TIMELINE) as process:
+        wait_until(done.exists, "the app's work", timeout=90)
+        process.terminate()
+        assert process.wait(60) == 0
+
+
 def test_the_agent_inside_an_app_hears_from_both_layers(loadable):
     rig = loadable
-    record = ("record", "--package", RACER, *TIMELINE, "--force", "-o", "a.plumb")
     rig.set_state("app-library", "libOpenCL.so")
     shutil.copy(paths.PROGRAMS / "opencl/cl-work", rig.root / "rig")
-    rig.set_state("app-command", "/rig/cl-work transfers")
-
-    rig.cli.run(*record)
-
+    record_app_that_runs(rig, "/rig/cl-work transfers")
     assert any(id.startswith("gpu.workload[") for id in rig.cli.counters("a.plumb"))
 
     rig.set_state("wrap-refusal", "yes")
-    rig.set_state("app-command", "/usr/bin/vulkaninfo --summary")
-
-    rig.cli.run(*record)
-
+    record_app_that_runs(rig, f"{LAVAPIPE} vulkaninfo --summary")
     warnings = rig.cli.warnings("a.plumb")
     assert "no-gpu-api" not in warnings and "wrap.sh" in warnings["layer-not-deployed"]["fix"]
 
