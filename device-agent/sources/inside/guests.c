@@ -5,7 +5,8 @@
 
 #define COUNTER_PREFIX "app.counter."
 #define MAX_COUNTER_NAMES 65536
-#define LARGEST_EXACT_INTEGER 0x1p53
+/* So that a flood of them fits in a chunk. */
+#define VALUES_PER_FLUSH 100000
 
 typedef struct
 {
@@ -280,11 +281,10 @@ put_value (const PlbGuestPoint *point)
   track->last_ns = PLB_MAX (point->time_ns, track->last_ns + 1);
   if (!isfinite (value))
     plb_track_put_gap (track->sink_track, track->last_ns);
-  else if (value > -LARGEST_EXACT_INTEGER && value < LARGEST_EXACT_INTEGER
-           && value == (double) (int64_t) value)
-    plb_track_put_int (track->sink_track, track->last_ns, (int64_t) value);
   else
     plb_track_put_double (track->sink_track, track->last_ns, value);
+  if (++point->guest->all->n_values % VALUES_PER_FLUSH == 0)
+    plb_sink_flush (point->guest->all->source->context->sink, plb_now (), false);
 }
 
 static void

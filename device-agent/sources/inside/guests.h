@@ -40,6 +40,7 @@ typedef struct
   PlbNumberTable counter_names;
   int n_queues;
   int n_streams;
+  uint64_t n_values;
   PlbGuestPoint *points;
   size_t n_points;
   size_t points_capacity;

@@ -54,7 +54,6 @@ plb_inlet_open (PlbInlet *self, int fd, uint32_t index)
     }
   self->index = index;
   self->is_layer = facts.writer == PLUMBLINE_WRITER_LAYER;
-  self->is_shared = facts.n_offers > 1;
   self->tid = facts.tid > 0 ? facts.tid : self->pid;
   self->parent = facts.parent;
   self->session = facts.session;
@@ -66,6 +65,12 @@ bool
 plb_inlet_is_taken (const PlbInlet *self)
 {
   return PLUMBLINE_LOAD (self->ring->reader) != 0;
+}
+
+bool
+plb_inlet_is_contested (const PlbInlet *self)
+{
+  return PLUMBLINE_LOAD (self->ring->n_offers) - PLUMBLINE_LOAD (self->ring->n_refusals) > 1;
 }
 
 bool

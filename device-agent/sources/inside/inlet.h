@@ -12,7 +12,6 @@ typedef struct
   uint32_t uid;
   /* From the program: */
   bool is_layer;
-  bool is_shared; /* it was offered to other agents too */
   int tid;
   int parent;
   int session;
@@ -31,6 +30,8 @@ typedef struct
 bool plb_inlet_open (PlbInlet *self, int fd, uint32_t index);
 /* Returns: whether another agent has taken the ring */
 bool plb_inlet_is_taken (const PlbInlet *self);
+/* Returns: whether it was offered to another agent that has not refused it */
+bool plb_inlet_is_contested (const PlbInlet *self);
 /* Returns: false if another agent was quicker */
 bool plb_inlet_take (PlbInlet *self);
 /* For a ring that was not taken: unmaps it, and leaves it to the other agents, if there are any. */

@@ -10,7 +10,7 @@
 /* So that a flood does not hold up the counters. */
 #define PASS_NS (20 * PLB_MS)
 /* A capture of the whole system gives way to one that has the process for its target. */
-#define DEFERENCE_NS (200 * PLB_MS)
+#define DEFERENCE_NS (2 * PLB_SECOND)
 /* An app's new process is known by its name, at a later scan. */
 #define APP_PATIENCE_NS (2 * PLB_SECOND)
 #define MAX_RINGS 4096
@@ -94,7 +94,7 @@ admit (PlbSource *source, const Offer *offer, int64_t now_ns)
   const PlbContext *context = source->context;
 
   if (plb_inlet_is_taken (&offer->inlet)
-      || (context->family == NULL && offer->inlet.is_shared && !context->is_ending
+      || (context->family == NULL && plb_inlet_is_contested (&offer->inlet)
           && now_ns - offer->came_ns < DEFERENCE_NS))
     return NULL;
 
@@ -130,7 +130,8 @@ decide (PlbSource *source, Offer *offer, int64_t now_ns)
     }
   if (!plb_inlet_is_taken (&offer->inlet) && !context->is_ending)
     return false;
-  warn_of_rival (source, offer->inlet.pid);
+  if (plb_source_records (source, offer->inlet.is_layer ? PLB_INSIDE_GPU : PLB_INSIDE_ANNOTATIONS))
+    warn_of_rival (source, offer->inlet.pid);
   plb_inlet_refuse (&offer->inlet);
   return true;
 }
