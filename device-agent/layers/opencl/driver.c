@@ -131,11 +131,23 @@ has_opencl (void *library)
   return found != NULL && found != (void *) clGetPlatformIDs;
 }
 
-/* Returns: (nullable): a handle that keeps the library loaded, if it is loaded and has OpenCL */
+/* Android's dlopen sees only its caller's namespace, and an app's driver is in another. The function behind
+ * it can be told who calls. */
 static void *
-hold (const char *path)
+open_loaded (const char *path, const void *inside)
 {
-  void *library = *path != '\0' ? dlopen (path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  void *(*open_as) (const char *, int, const void *) = plb_cl_dlsym (RTLD_DEFAULT, "__loader_dlopen");
+
+  return open_as != NULL ? open_as (path, RTLD_LAZY | RTLD_NOLOAD, inside)
+                         : dlopen (path, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+/* @inside is an address in the library.
+ * Returns: (nullable): a handle that keeps it loaded, if it has OpenCL */
+static void *
+hold (const char *path, const void *inside)
+{
+  void *library = *path != '\0' ? open_loaded (path, inside) : NULL;
 
   if (library == NULL || has_opencl (library))
     return library;
@@ -148,13 +160,15 @@ hold_owner (const void *address)
 {
   Dl_info info;
 
-  return address != NULL && dladdr (address, &info) != 0 ? hold (info.dli_fname) : NULL;
+  return address != NULL && dladdr (address, &info) != 0 ? hold (info.dli_fname, address) : NULL;
 }
 
 typedef struct
 {
+  const char *part;
   size_t to_skip;
   char path[1024];
+  const void *inside;
 } Search;
 
 static int
@@ -162,28 +176,38 @@ copy_path (struct dl_phdr_info *info, size_t size, void *data)
 {
   Search *search = data;
 
-  if (search->to_skip-- > 0)
+  if (info->dlpi_name == NULL || strstr (info->dlpi_name, search->part) == NULL || search->to_skip-- > 0)
     return 0;
-  snprintf (search->path, sizeof search->path, "%s", info->dlpi_name != NULL ? info->dlpi_name : "");
+  snprintf (search->path, sizeof search->path, "%s", info->dlpi_name);
+  search->inside = info->dlpi_phdr;
   return 1;
 }
 
-/* A plugin's calls come to a preloaded library, although its driver is out of RTLD_NEXT's reach. Libraries
- * are listed in the order of loading, so a loader or a vendor's shim comes before the driver behind it. */
+/* Libraries are listed in the order of loading, so a loader or a vendor's shim comes before what it loads. */
 static void *
-hold_first_driver (void)
+hold_first (const char *part_of_path)
 {
   void *library = NULL;
 
   for (size_t i = 0; library == NULL; i++)
     {
-      Search search = { .to_skip = i };
+      Search search = { .part = part_of_path, .to_skip = i };
 
       if (dl_iterate_phdr (copy_path, &search) == 0)
         break;
-      library = hold (search.path);
+      library = hold (search.path, search.inside);
     }
   return library;
+}
+
+/* A plugin's calls come to a preloaded library, although its driver is out of RTLD_NEXT's reach. The usual
+ * name goes first, since a graphics driver that was loaded earlier may have OpenCL too. */
+static void *
+hold_driver (void)
+{
+  void *library = hold_first ("libOpenCL");
+
+  return library != NULL ? library : hold_first ("");
 }
 
 static void
@@ -205,7 +229,7 @@ adopt (void *library, bool is_borrowed)
   pthread_mutex_unlock (&lock);
 }
 
-/* @fallback serves for a driver in another of the dynamic linker's namespaces, as Android's are. */
+/* @fallback serves for a driver in a namespace that cannot be searched. */
 static bool
 find_driver (void *fallback)
 {
@@ -216,7 +240,7 @@ find_driver (void *fallback)
     return true;
 
   next = plb_cl_dlsym (RTLD_NEXT, FIRST_CALL);
-  library = next != NULL ? hold_owner (next) : hold_first_driver ();
+  library = next != NULL ? hold_owner (next) : hold_driver ();
   if (next != NULL || library != NULL)
     adopt (next != NULL ? RTLD_NEXT : library, false);
   else if (fallback != NULL && has_opencl (fallback))
@@ -347,6 +371,7 @@ join_loader (cl_uint n_entries, const cl_icd_dispatch *target, cl_uint *out_n_en
 
   /* The program may close the loader while the layer still has events to release through it. */
   hold_owner (loader);
+  dlerror ();
   FOR_EACH (function, functions)
     hooks.entries[function->index] = function->hook;
   *out_dispatch = &hooks.named;
