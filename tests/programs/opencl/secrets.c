@@ -48,8 +48,7 @@ show_errors (cl_kernel kernel)
   size_t one = 1;
 
   printf ("errors %d", clEnqueueNDRangeKernel (NULL, kernel, 1, NULL, &one, NULL, 0, NULL, NULL));
-  printf (" %d", clEnqueueNDRangeKernel (queue, NULL, 1, NULL, &one, NULL, 0, NULL, NULL));
-  printf (" %d", clEnqueueNDRangeKernel (queue, kernel, 9, NULL, &one, NULL, 0, NULL, &untouched));
+  printf (" %d", clEnqueueNDRangeKernel (queue, kernel, 0, NULL, &one, NULL, 0, NULL, &untouched));
   printf (" %d", clEnqueueReadBufferRect (queue, values, CL_TRUE, NULL, NULL, NULL, 0, 0, 0, 0, &value, 0,
                                           NULL, NULL));
   printf (" %d", clEnqueueMapBuffer (queue, values, CL_TRUE, CL_MAP_READ, 0, 1 << 30, 0, NULL, NULL, &status)

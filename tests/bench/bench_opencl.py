@@ -1,0 +1,74 @@
+#!/usr/bin/python3
+"""Measures the OpenCL layer on PoCL during a capture, and exits 1 if it misses a target.
+
+One process does the same work with the layer and without, in turns: bench-opencl.c has the method.
+
+Run it on a quiet machine, with PLB_BUILD_DIR naming a build made with -Dtests=true.
+"""
+
+import argparse
+import collections
+import pathlib
+import statistics
+import sys
+import tempfile
+
+from bench_agent import judge, paths
+from support.cli import Cli
+
+PROGRAM = paths.PROGRAMS / "opencl/bench-opencl"
+#: In each round, through the layer.
+N_KERNELS = 225
+
+
+def measure(rounds, folder):
+    """Returns each round's (bare, by hand, layered), by the kind of work."""
+    cli, costs = Cli(folder), collections.defaultdict(list)
+    command = ["sh", "-c", 'exec "$0" "$1" >costs', PROGRAM, rounds]
+    cli.run("record", "-C", "gpu.timeline", "-o", "a.plumb", "--", *command)
+    counts = {row["name"]: row["count"] for row in cli.report("a.plumb", "slices")}
+    print(f"The capture has {counts['blur']} of {rounds * N_KERNELS} kernels.")
+    for what, *numbers in map(str.split, (folder / "costs").read_text().splitlines()):
+        costs[what].append(list(map(float, numbers)))
+    return costs
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=300)
+    with tempfile.TemporaryDirectory() as folder:
+        costs = measure(parser.parse_args().rounds, pathlib.Path(folder))
+
+    def median(what, figure):
+        return statistics.median(figure(*round) for round in costs[what])
+
+    bare = {what: median(what, lambda bare, by_hand, layered: bare) for what in costs}
+    slowing = {
+        what: median(what, lambda bare, by_hand, layered: 100 * (layered / bare - 1)) for what in costs
+    }
+    needed = median("call", lambda bare, by_hand, layered: by_hand - bare)
+    added = median("call", lambda bare, by_hand, layered: layered - bare)
+    print(f"An enqueue, ns of its thread's CPU: bare {bare['call']:.0f};")
+    print(f"  the driver calls that any layer needs add {needed:.0f}, and this one in all {added:.0f}")
+    print(
+        f"A program of empty kernels, {bare['empty'] / 1e3:.1f} µs each, is slower by {slowing['empty']:.0f}%"
+    )
+    return judge(
+        [
+            (
+                "Call, against one with the needed calls",
+                (bare["call"] + added) / (bare["call"] + needed),
+                "<=",
+                2,
+            ),
+            ("The layer's share, against the needed calls'", added / needed, "<=", 2),
+            *[
+                (f"Slowing in %, kernels of {bare[what] / 1e3:.0f} µs", slowing[what], "<=", 3)
+                for what in ("short", "long")
+            ],
+        ]
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())
