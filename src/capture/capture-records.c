@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "capture/capture-private.h"
+#include "format/frames.h"
 
 typedef struct
 {
@@ -113,6 +114,9 @@ take_loss (PlbCapture *self, PlbStream *stream, const PlbLossRecord *record)
   const PlbTrackState *state = g_hash_table_lookup (self->track_states, &key);
   gboolean is_of_stacks
       = state != NULL && state->is_defined && g_str_equal (state->track.counter, PLB_SAMPLES_ID);
+  /* Nobody could count these frames, and their source says why. */
+  gboolean is_of_frames = state != NULL && state->is_defined && record->slices == 0
+                          && g_str_equal (state->track.counter, PLB_FRAME_INTERVAL_ID);
 
   g_array_append_val (self->losses, loss);
   self->info.lost_points += (guint64) MAX (record->points, 0);
@@ -128,7 +132,7 @@ take_loss (PlbCapture *self, PlbStream *stream, const PlbLossRecord *record)
                               _ ("Stack samples came faster than they could be read or sent, so some are "
                                  "missing. The timeline marks where."),
                               _ ("Lower the sample rate, or find callers by frame pointers."));
-  if (!is_of_stacks && !has_warning (self, "data-lost")
+  if (!is_of_stacks && !is_of_frames && !has_warning (self, "data-lost")
       && (record->lines <= 0 || record->points > 0 || record->slices > 0 || record->samples > 0))
     plb_capture_keep_warning (self, "data-lost",
                               _ ("Data came faster than it could be sent, so the device dropped some of it."),

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "exchange/system/reader-private.h"
+#include "format/frames.h"
 
 #define MAX_OPEN_FRAMES 100000
 #define PRESENT_DROPPED 4
@@ -85,8 +86,8 @@ name_frame (const Frame *frame, PlbTopic topic)
 {
   if (topic == PLB_TOPIC_PROCESS_EXPECTED_FRAMES)
     return "Expected Frame";
-  return frame->present == PRESENT_DROPPED ? "Dropped Frame"
-         : (frame->jank & JANKY_BITS) != 0 ? "Janky Frame"
+  return frame->present == PRESENT_DROPPED ? PLB_FRAME_DROPPED_NAME
+         : (frame->jank & JANKY_BITS) != 0 ? PLB_FRAME_JANKY_NAME
                                            : "Frame";
 }
 

@@ -7,6 +7,7 @@ import threading
 import traceback
 
 import activities
+import frames
 import logd
 import packages
 import system
@@ -24,6 +25,7 @@ def cmd(call, words):
 
 def dumpsys(call, words):
     dumps = {"package": packages.dump, "power": system.dump_power, "window": system.dump_window}
+    dumps |= frames.DUMPS
     if words and words[0] in dumps:
         return dumps[words[0]](call, words[1:])
     call.err(f"Can't find service: {' '.join(words[:1])}")

@@ -1,0 +1,6 @@
+frames_sources = files(
+  'dumps.c',
+  'follower.c',
+  'frames.c',
+  'watcher.c',
+)
