@@ -15,6 +15,7 @@ struct _PlbTable
   PlbCapture *capture;
   gpointer data;
   guint n_rows;
+  char *summary;
 };
 
 G_DEFINE_FINAL_TYPE (PlbTable, plb_table, G_TYPE_OBJECT)
@@ -25,6 +26,7 @@ plb_table_finalize (GObject *object)
   PlbTable *self = PLB_TABLE (object);
 
   self->source->free (self->data);
+  g_free (self->summary);
   g_object_unref (self->capture);
 
   G_OBJECT_CLASS (plb_table_parent_class)->finalize (object);
@@ -53,6 +55,19 @@ plb_table_new (const PlbTableSource *source, PlbCapture *capture, gpointer data,
   return self;
 }
 
+PlbTable *
+plb_table_take_summary (PlbTable *self, char *summary)
+{
+  self->summary = summary;
+  return self;
+}
+
+const char *
+plb_table_get_summary (PlbTable *self)
+{
+  return self->summary;
+}
+
 gconstpointer
 plb_table_get_data (PlbTable *self)
 {
@@ -77,6 +92,21 @@ plb_table_get_column (PlbTable *self, guint column)
   g_assert (column < self->source->n_columns);
 
   return &self->source->columns[column];
+}
+
+static const char *
+get_title (PlbTable *self, guint column)
+{
+  return column < self->source->n_columns ? self->source->columns[column].title : NULL;
+}
+
+gboolean
+plb_table_looks_like (PlbTable *self, PlbTable *other)
+{
+  for (guint i = 0; i < MAX (self->source->n_columns, other->source->n_columns); i++)
+    if (g_strcmp0 (get_title (self, i), get_title (other, i)) != 0)
+      return FALSE;
+  return TRUE;
 }
 
 gboolean

@@ -72,14 +72,20 @@ typedef struct
 #define PLB_TYPE_TABLE (plb_table_get_type ())
 G_DECLARE_FINAL_TYPE (PlbTable, plb_table, PLB, TABLE, GObject)
 
-/* @source must be static. Takes @data, and keeps @capture alive. */
+/* @source must be static, or a part of @data. Takes @data, and keeps @capture alive. */
 PlbTable *plb_table_new (const PlbTableSource *source, PlbCapture *capture, gpointer data, guint n_rows);
 
+/* For the view, before anyone else sees the table. @summary is nullable. Returns: @self */
+PlbTable *plb_table_take_summary (PlbTable *self, char *summary);
+/* Returns: (nullable): a line for people on the table as a whole */
+const char *plb_table_get_summary (PlbTable *self);
 /* For the view that made the table. Returns: (transfer none) */
 gconstpointer plb_table_get_data (PlbTable *self);
 guint plb_table_get_n_columns (PlbTable *self);
 guint plb_table_get_n_rows (PlbTable *self);
 const PlbColumn *plb_table_get_column (PlbTable *self, guint column);
+/* Whether people see the same columns in both, at the same indices. */
+gboolean plb_table_looks_like (PlbTable *self, PlbTable *other);
 /* Whether plb_table_read() blocks. */
 gboolean plb_table_reads_capture (PlbTable *self);
 

@@ -8,6 +8,7 @@ typedef struct
   guint64 first;
   guint64 end;
   guint64 number; /* of the row being decoded */
+  guint32 stream; /* of its chunk */
   GArray *rows;
 
   const PlbEventPlace *next_place;
@@ -32,6 +33,7 @@ fetch_chunk (Reading *self, const PlbShelved *chunk, PlbChunkType type)
   PLB_CAPTURE_LOCK (self->capture);
 
   self->number = chunk->first_row;
+  self->stream = chunk->stream;
   return plb_store_read (self->capture->store, chunk->ref, type);
 }
 
@@ -182,6 +184,33 @@ plb_capture_visit_slice (PlbCapture *self, guint64 number, PlbSliceFunc func, gp
   Reading reading = { self, .first = number, .end = number + 1, .func = func, .user_data = user_data };
 
   return read_rows (&reading, PLB_CHUNK_SLICES);
+}
+
+typedef struct
+{
+  Reading reading;
+  PlbNumberedSliceFunc func;
+  gpointer user_data;
+} Numbering;
+
+static void
+number_slice (const PlbSlice *slice, void *user_data)
+{
+  const Numbering *self = user_data;
+
+  self->func (self->reading.number - 1, (guint64) self->reading.stream << 32 | slice->track, slice,
+              self->user_data);
+}
+
+void
+plb_capture_visit_slices (PlbCapture *self, guint64 first, guint64 end, PlbNumberedSliceFunc func,
+                          gpointer user_data)
+{
+  Numbering numbering = { { self, .first = first, .end = end, .func = number_slice, .user_data = &numbering },
+                          func,
+                          user_data };
+
+  read_rows (&numbering.reading, PLB_CHUNK_SLICES);
 }
 
 static void

@@ -128,6 +128,23 @@ apply (const PlbComputed *self, double *means, const double *covered_ns, double 
   return counted_ns > 0 ? counted_ns : least_ns;
 }
 
+GPtrArray *
+plb_capture_dup_inputs (PlbCapture *self, const PlbTrack *track)
+{
+  PLB_CAPTURE_LOCK (self);
+
+  return g_ptr_array_copy (((const PlbTrackState *) track)->computed->inputs, NULL, NULL);
+}
+
+double
+plb_capture_compute (PlbCapture *self, const PlbTrack *track, double *means, const double *covered_ns,
+                     double *out_value)
+{
+  PLB_CAPTURE_LOCK (self);
+
+  return apply (((const PlbTrackState *) track)->computed, means, covered_ns, out_value);
+}
+
 PlbStats
 plb_computed_measure (const PlbTrackState *state, gint64 from_ns, gint64 to_ns)
 {

@@ -21,5 +21,12 @@ const PlbTrack *plb_capture_add_computed (PlbCapture *self, const PlbTrack *like
 /* Takes @track off the capture's list of tracks. */
 void plb_capture_remove_computed (PlbCapture *self, const PlbTrack *track);
 
+/* Returns: (transfer full) (element-type const PlbTrack*): the inputs of the computed @track */
+GPtrArray *plb_capture_dup_inputs (PlbCapture *self, const PlbTrack *track);
+/* Applies its formula, as a measurement does, to inputs that have these @means for so long. It changes
+ * @means. Returns: the time that @out_value stands for; 0 for a gap */
+double plb_capture_compute (PlbCapture *self, const PlbTrack *track, double *means, const double *covered_ns,
+                            double *out_value);
+
 /* Works through the inputs' points that are new since the last call. Blocks, but lets other threads in. */
 void plb_capture_catch_up (PlbCapture *self, GCancellable *cancellable);

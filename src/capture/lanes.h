@@ -39,6 +39,12 @@ void plb_capture_fold (PlbCapture *self, const PlbTrack *track, guint lane, gint
 /* Gives one slice with its arguments, flows and stack, as it began: take its end from the PlbRun. Its text
  * need not be UTF-8. Returns: FALSE if it cannot be read */
 gboolean plb_capture_visit_slice (PlbCapture *self, guint64 number, PlbSliceFunc func, gpointer user_data);
+/* The same for the slices from @first to before @end. @track_key is for plb_capture_get_track_by_key().
+ * Unlike the others, @func may call the capture. */
+typedef void (*PlbNumberedSliceFunc) (guint64 number, guint64 track_key, const PlbSlice *slice,
+                                      gpointer user_data);
+void plb_capture_visit_slices (PlbCapture *self, guint64 first, guint64 end, PlbNumberedSliceFunc func,
+                               gpointer user_data);
 
 /* The slices of one name that touch a range. Each counts with the part of it that lies inside. */
 typedef struct

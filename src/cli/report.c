@@ -32,6 +32,8 @@ find_view (Request *request, const char *name, GError **error)
   request->view = name != NULL ? plb_view_find (name) : &plb_counters_view;
   for (guint i = 0; plb_views[i] != NULL; i++)
     g_string_append_printf (names, i > 0 ? ", %s" : "%s", plb_views[i]->name);
+  for (guint i = 0; plb_script_views[i] != NULL; i++)
+    g_string_append_printf (names, ", %s", plb_script_views[i]->name);
   for (const PlbProfileView *view = plb_profile_views; view->name != NULL; view++)
     {
       g_string_append_printf (names, ", %s", view->name);
@@ -84,8 +86,9 @@ plb_cli_report (int argc, char **argv)
   g_auto (Request) request = { 0 };
   const GOptionEntry entries[] = {
     { "view", 0, 0, G_OPTION_ARG_FILENAME, &view_name,
-      N_ ("counters (the default), threads, slices, log, functions, call-paths, bottom-up, callers, callees, "
-          "lines, source or disassembly"),
+      N_ ("counters (the default), threads, slices, log, frames, worst-frames, frame-stats, frame-counters, "
+          "per-frame, gpu-timeline, functions, call-paths, bottom-up, callers, callees, lines, source or "
+          "disassembly"),
       N_ ("VIEW") },
     PLB_SELECTION_OPTIONS (&selection),
     PLB_THREAD_OPTION (&request.options.thread),
@@ -115,8 +118,9 @@ plb_cli_report (int argc, char **argv)
     return plb_cli_fail (error);
 
   g_autofree char *name = g_filename_display_basename (argv[1]);
-  g_autofree char *title = g_strdup_printf (
-      "%s: %s", name, _ (request.view != NULL ? request.view->title : request.profile_view->title));
+  g_autofree char *title = g_strdup_printf ("%s: %s", name,
+                                            request.view != NULL ? plb_view_get_title (request.view, capture)
+                                                                 : _ (request.profile_view->title));
   gint64 duration_ns = plb_capture_get_info (capture).duration_ns;
 
   format->print (table, title);
@@ -126,6 +130,8 @@ plb_cli_report (int argc, char **argv)
     plb_cli_tell_of_samples (capture);
   else if (plb_table_get_n_rows (table) == 0 && selection.from == NULL && selection.to == NULL)
     plb_cli_tell ("%s", _ (request.view->why_empty));
+  else if (plb_table_get_summary (table) != NULL)
+    plb_cli_tell ("%s", plb_table_get_summary (table));
   plb_selection_tell (&selection, capture, request.profile_view != NULL);
   return PLB_EXIT_DONE;
 }
