@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "device/monitor.h"
+#include "record/frames.h"
 #include "record/free-path.h"
 #include "record/freshness.h"
 #include "record/setup.h"
@@ -233,6 +234,7 @@ record (PlbRecorder *self, PlbSystemTrace *trace, GError **error)
   plb_system_trace_finish (trace, is_link_lost);
   restore_device (self, cause);
   plb_plan_review (self->sink);
+  plb_frames_review (self->config, self->sink);
   if (is_whole)
     return plb_sink_close (self->sink, FALSE, error);
 
