@@ -6,13 +6,15 @@
 
 #include "analysis/tracks.h"
 #include "capture/lanes.h"
+#include "format/frames.h"
 #include "render/groups.h"
 #include "render/palette.h"
 
 /* Over a range this long, an estimate reads only the tops of the summaries. */
 #define MAX_TIME_NS (G_GINT64_CONSTANT (1) << 60)
 
-static const char *const style_names[] = { "line", "filled", "stacked", "heat", "slices", "log", "activity" };
+static const char *const style_names[]
+    = { "line", "filled", "stacked", "heat", "slices", "log", "activity", "frames" };
 
 const char *
 plb_style_get_name (PlbStyle style)
@@ -146,6 +148,8 @@ group_of (const PlbChart *self)
 {
   const PlbChart *whole = self->total != NULL ? self->total : self;
 
+  if (self->frames != NULL)
+    return _ ("Frames");
   return whole->is_input ? _ ("Inputs of Derived Counters") : whole->track->group;
 }
 
@@ -161,6 +165,8 @@ dup_group_key (const PlbChart *self)
 {
   gboolean is_derived = self->track->expression != NULL && !self->track->has_own_group;
 
+  if (self->frames != NULL)
+    return g_strdup (PLB_FRAMES_GROUP_KEY);
   return g_strconcat ("group:", self->is_input ? "Inputs" : is_derived ? "Derived" : group_of (self), NULL);
 }
 
@@ -309,6 +315,20 @@ dup_process_name (PlbCapture *capture, const PlbTrack *track)
              : NULL;
 }
 
+static PlbChart *
+new_frames_chart (PlbCapture *capture, const PlbTrack *track)
+{
+  PlbChart *self = new_chart (capture, track, "frames", FALSE);
+
+  g_free (self->title);
+  self->title = g_strdup (_ ("Frame Time"));
+  self->frames = plb_frames_get (capture, track);
+  self->is_of_process = FALSE;
+  self->n_lanes = 1;
+  g_array_append_vals (self->all_series, &(PlbChartSeries){ track, g_strdup ("") }, 1);
+  return self;
+}
+
 GPtrArray *
 plb_charts_list (PlbCapture *capture)
 {
@@ -318,12 +338,18 @@ plb_charts_list (PlbCapture *capture)
   const char *note = plb_capture_get_note (capture, PLB_NOTE_INPUTS);
   g_auto (GStrv) inputs = g_strsplit (note != NULL ? note : "", ",", -1);
   GPtrArray *charts = g_ptr_array_new_with_free_func (free_chart);
+  const PlbTrack *frames = plb_frames_choose_track (capture);
+
+  if (frames != NULL)
+    g_ptr_array_add (charts, new_frames_chart (capture, frames));
 
   for (guint i = 0; i < tracks->len; i++)
     {
       PlbChartSeries series = { .track = tracks->pdata[i] };
 
-      if (!gets_chart (capture, series.track))
+      /* The frame timeline's slices have more to tell than their length. */
+      if (!gets_chart (capture, series.track)
+          || (series.track == frames && g_str_equal (frames->counter, PLB_FRAME_INTERVAL_ID)))
         continue;
 
       const PlbThreadActivity *activity = g_hash_table_lookup (threads, series.track);
@@ -376,6 +402,8 @@ mentions (const char *text, const char *folded_filter)
 static PlbStyle
 usual_style (const PlbChart *self)
 {
+  if (self->frames != NULL)
+    return PLB_STYLE_FRAMES;
   if (plb_track_is_activity_lane (self->track))
     return PLB_STYLE_ACTIVITY;
   if (plb_chart_counts_samples (self))

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "analysis/activity.h"
+#include "analysis/frames.h"
 
 /* Of threads and processes a chart shows only this many, the busiest, until it is unfolded. */
 #define PLB_CHART_MAX_OWNERS 10
+/* The key of the group that has the Frame Time chart. */
+#define PLB_FRAMES_GROUP_KEY "group:Frames"
 
 typedef struct
 {
@@ -26,10 +29,11 @@ typedef enum
   PLB_STYLE_SLICES = PLB_N_COUNTER_STYLES,
   PLB_STYLE_LOG,
   PLB_STYLE_ACTIVITY,
+  PLB_STYLE_FRAMES,
 } PlbStyle;
 
-/* Returns: "line", "filled", "stacked", "heat", "slices", "log" or "activity": for stored layouts and for
- * actions */
+/* Returns: "line", "filled", "stacked", "heat", "slices", "log", "activity" or "frames": for stored layouts
+ * and for actions */
 const char *plb_style_get_name (PlbStyle style);
 /* Knows the styles of counters alone. */
 gboolean plb_style_from_name (const char *name, PlbStyle *out_style);
@@ -47,9 +51,10 @@ struct PlbChart
   GArray *series;        /* PlbChartSeries: those that show; never empty in a row */
   guint n_left_out;      /* as not among the busiest, until it is unfolded */
   PlbStyle style;
-  guint n_lanes;   /* of slices or log lines */
-  PlbChart *total; /* nullable: the chart whose parts this one shows */
-  PlbChart *parts; /* nullable */
+  guint n_lanes;     /* of slices or log lines */
+  PlbFrames *frames; /* of the Frame Time chart; else NULL */
+  PlbChart *total;   /* nullable: the chart whose parts this one shows */
+  PlbChart *parts;   /* nullable */
 
   /*< private >*/
   GArray *all_series;

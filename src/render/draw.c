@@ -27,6 +27,8 @@ plb_draw_cache_free (PlbDrawCache *self)
   g_string_free (self->names, TRUE);
   g_free (self->sketch);
   g_free (self->scratch);
+  g_free (self->frame_sums);
+  g_clear_pointer (&self->links, g_array_unref);
   g_free (self);
 }
 
@@ -51,6 +53,7 @@ make_room (PlbDrawing *self)
     {
       cache->n_columns = self->n_columns;
       cache->sketch = g_renew (PlbSketch, cache->sketch, self->n_columns);
+      cache->frame_sums = g_renew (PlbFrameSum, cache->frame_sums, self->n_columns);
       cache->scratch = g_renew (int, cache->scratch, (gsize) PLB_N_SCRATCH_ROWS * self->n_columns);
     }
   for (int i = 0; i < PLB_N_SCRATCH_ROWS; i++)
@@ -287,6 +290,8 @@ draw_row (PlbDrawing *self, const PlbRow *row, int top)
     plb_draw_counters (self, row, top);
   else if (!row->is_group && plb_chart_is_activity (row->chart))
     plb_draw_activity (self, row, top);
+  else if (!row->is_group && row->chart->frames != NULL)
+    plb_draw_frames (self, row, top);
   else if (!row->is_group)
     plb_draw_lanes (self, row, top);
   plb_draw_label (self, row, top);
@@ -338,6 +343,7 @@ draw_rows (PlbDrawing *self)
     plb_drawing_write_tag (self, self->left + PLB_LABEL_MARGIN, bottom + PLB_CHART_MIN_HEIGHT,
                            explain_emptiness (self));
   draw_overlays (self, bottom, layout->height - bottom);
+  plb_draw_links (self);
   if (layout->pinned_height > 0)
     plb_painter_fill (self->painter, self->palette->edge, 0, scrolling_top - 2, layout->width, 2);
 }
@@ -367,6 +373,7 @@ plb_timeline_draw (PlbTimeline *timeline, cairo_surface_t *surface, PangoContext
   self.is_moving
       = cache->last_range.end_ns > 0 && memcmp (&cache->last_range, &self.range, sizeof self.range) != 0;
   cache->last_range = self.range;
+  cache->is_unfinished = FALSE;
   make_room (&self);
 
   plb_painter_fill (self.painter, palette->ground, 0, 0, layout->width,
@@ -383,5 +390,5 @@ plb_timeline_draw (PlbTimeline *timeline, cairo_surface_t *surface, PangoContext
     plb_painter_fill (self.painter, palette->accent, 0, MAX (drop_line - 2, PLB_HEADER_HEIGHT), layout->width,
                       3);
   plb_painter_end (self.painter);
-  return !self.is_moving;
+  return !self.is_moving && !cache->is_unfinished;
 }

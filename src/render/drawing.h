@@ -20,6 +20,11 @@ struct PlbDrawCache
   int n_columns;
   PlbSketch *sketch;
   int *scratch;
+  PlbFrameSum *frame_sums;
+  gboolean is_unfinished; /* the frames are still being read */
+  GArray *links;          /* links.c's; nullable */
+  guint64 linked_number;
+  guint linked_revision;
   PlbRange last_range;
   cairo_rectangle_int_t tags; /* around those of the row in hand */
 };
@@ -85,6 +90,10 @@ void plb_draw_activity_lane (const PlbDrawing *drawing, const PlbChartSeries *se
 void plb_draw_load (const PlbDrawing *drawing, const PlbChart *chart, int top, int height);
 void plb_draw_lanes (const PlbDrawing *drawing, const PlbRow *row, int top);
 void plb_draw_lane (const PlbDrawing *drawing, const PlbTrack *track, guint lane, int top, int height);
+void plb_draw_frames (const PlbDrawing *drawing, const PlbRow *row, int top);
+void plb_draw_frames_sparkline (const PlbDrawing *drawing, const PlbChart *chart, int top, int height);
+/* Over all the rows. */
+void plb_draw_links (const PlbDrawing *drawing);
 void plb_draw_label (const PlbDrawing *drawing, const PlbRow *row, int top);
 
 static inline PlbHaste

@@ -16,6 +16,7 @@
 
 typedef enum
 {
+  TIER_FRAMES,
   TIER_SCHEDULING,
   TIER_SAMPLES,
   TIER_SYSTEM,
@@ -50,6 +51,8 @@ free_group (gpointer data)
 static Tier
 find_tier (const PlbChart *chart)
 {
+  if (chart->frames != NULL)
+    return TIER_FRAMES;
   if (chart->is_of_process)
     return TIER_PROCESS;
   if (plb_track_is_activity (chart->track))
@@ -247,7 +250,7 @@ plb_charts_rank (GPtrArray *charts, PlbCapture *capture)
       if (group->tier == TIER_PROCESS)
         rank_process (group, capture,
                       running != NULL ? running : (running = measure_running (charts, capture)));
-      else if (!is_import)
+      else if (!is_import && group->tier != TIER_FRAMES)
         group->tier = TIER_SYSTEM;
     }
   g_ptr_array_sort (groups, compare_groups);

@@ -10,6 +10,12 @@
 #define MARK_X (PLB_LABEL_MARGIN + 5) /* of arrows and swatches */
 #define GAP 6
 
+static const char *const readings[] = {
+  [PLB_READING_CURSOR] = N_ ("At cursor"),
+  [PLB_READING_LATEST] = N_ ("Latest"),
+  [PLB_READING_IN_VIEW] = N_ ("Mean"),
+};
+
 typedef struct
 {
   const PlbDrawing *drawing;
@@ -84,11 +90,6 @@ write_name (const Label *self, PlbColor color, int value_x, int middle, const ch
 static void
 draw_series (const Label *self, guint index, int middle)
 {
-  static const char *const readings[] = {
-    [PLB_READING_CURSOR] = N_ ("At cursor"),
-    [PLB_READING_LATEST] = N_ ("Latest"),
-    [PLB_READING_IN_VIEW] = N_ ("Mean"),
-  };
   const PlbChartSeries *series = plb_chart_get_series (self->chart, index);
   gboolean is_marked = series->track == self->drawing->timeline->marked_track && self->chart->series->len > 1;
 
@@ -143,6 +144,34 @@ draw_legend (const Label *self, int top)
 
 /* Returns: where it begins */
 static int
+write_frame_time (const Label *self, int right, int middle)
+{
+  g_autofree char *value = plb_timeline_read_frames (self->drawing->timeline, self->chart);
+
+  return plb_painter_write_before (self->painter, self->palette->text, right, middle, value);
+}
+
+static void
+draw_frames_legend (const Label *self, int top, int middle)
+{
+  int line_height = self->drawing->layout->line_height;
+  g_autofree char *count
+      = g_strdup_printf ("%'u", plb_timeline_count_janks (self->drawing->timeline, self->chart));
+  PlbColor color = self->palette->secondary_text;
+
+  plb_painter_stamp (self->painter, PLB_SHAPE_SWATCH, self->palette->series[0], MARK_X, middle);
+  write_name (self, color, write_frame_time (self, self->right, middle), middle,
+              _ (readings[self->drawing->reading]));
+  middle += line_height;
+  if (middle + line_height / 2 > top + self->row->height)
+    return;
+  plb_painter_stamp (self->painter, PLB_SHAPE_WARNING, self->palette->error, MARK_X, middle);
+  write_name (self, color, plb_painter_write_before (self->painter, color, self->right, middle, count),
+              middle, _ ("Janks"));
+}
+
+/* Returns: where it begins */
+static int
 write_count (const Label *self, int right, int middle)
 {
   const PlbTrack *track = self->chart->track;
@@ -179,6 +208,10 @@ plb_draw_label (const PlbDrawing *drawing, const PlbRow *row, int top)
 
   if (has_legend && has_series)
     draw_legend (&self, top);
+  else if (has_legend && row->chart->frames != NULL)
+    draw_frames_legend (&self, top, middle + line_height + 1);
+  else if (!row->is_group && row->chart->frames != NULL)
+    right = write_frame_time (&self, right, middle) - GAP;
   else if (has_legend)
     write_count (&self, self.right, middle + line_height + 1);
   else if (!row->is_group && has_series && row->chart->series->len == 1)

@@ -61,7 +61,7 @@ measure_row (const PlbLayout *self, const PlbRow *row)
   if (row->is_group)
     return MAX (PLB_GROUP_HEIGHT, title_height (self));
 
-  if (!plb_chart_has_legend (chart))
+  if (!plb_chart_has_legend (chart) && chart->frames == NULL)
     {
       natural = 2 * PLB_ROW_PADDING + (int) plb_row_count_lanes (row) * slice_lane_height (self);
       least = MAX (least, 2 * PLB_ROW_PADDING + (int) plb_row_count_lanes (row) * MIN_LANE_HEIGHT);
@@ -205,6 +205,9 @@ rank_of (GHashTable *ranks, const char *key, guint place)
 {
   guint rank = GPOINTER_TO_UINT (g_hash_table_lookup (ranks, key));
 
+  /* Frames lead until the user has placed them. */
+  if (rank == 0 && g_str_equal (key, PLB_FRAMES_GROUP_KEY))
+    return 0;
   return rank > 0 ? rank : (gint64) G_MAXUINT + place;
 }
 

@@ -163,6 +163,11 @@ render (PlbTimeline *timeline, const PlbPictureOptions *options, GError **error)
   if (!check_size (&size, options, FALSE, error))
     return NULL;
   plb_layout_arrange (layout);
+
+  const PlbTrack *frames = plb_frames_choose_track (timeline->capture);
+
+  if (frames != NULL)
+    plb_frames_catch_up (plb_frames_get (timeline->capture, frames), NULL);
   return paint (draw_timeline, timeline, &size, options, context, error);
 }
 

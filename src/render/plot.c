@@ -535,7 +535,10 @@ plb_draw_sparkline (const PlbDrawing *drawing, const PlbChart *chart, int top, i
   hatch_series (drawing, chart, 1, top, height);
   if (!plb_chart_is_counter (chart))
     {
-      plb_draw_lane (drawing, track, 0, top, height);
+      if (chart->frames != NULL)
+        plb_draw_frames_sparkline (drawing, chart, top, height);
+      else
+        plb_draw_lane (drawing, track, 0, top, height);
       return;
     }
 

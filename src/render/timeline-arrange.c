@@ -349,10 +349,13 @@ plb_timeline_apply_template (PlbTimeline *self, const char *const *patterns)
       edit (self, chart->group_key)->folded = chart->group_starts_folded ? FALSE : -1;
       if (chart->total != NULL)
         edit (self, chart->total->key)->hidden = FALSE;
+      self->layout.scroll = 0;
+      /* Frames lead, wherever the template has them. */
+      if (g_str_equal (chart->group_key, PLB_FRAMES_GROUP_KEY))
+        continue;
       if (!plb_keys_contain (arrangement->order, chart->group_key))
         plb_keys_put_last (arrangement->order, chart->group_key);
       plb_keys_put_last (arrangement->order, chart->key);
-      self->layout.scroll = 0;
     }
   rebuild (self);
   return named->len;

@@ -112,6 +112,10 @@ plb_timeline_dup_tooltip (const PlbTimeline *self, double x, double y)
     return NULL;
   if (hit.zone == PLB_ZONE_ARROW && !hit.row->is_group)
     return g_strdup (describe_arrow (hit.row));
+  if (hit.zone == PLB_ZONE_LABEL && hit.row->chart->frames != NULL)
+    return plb_timeline_describe_frames_label (self, hit.row->chart);
+  if (hit.zone == PLB_ZONE_PLOT && !hit.row->is_group && hit.row->chart->frames != NULL)
+    return plb_timeline_describe_frames (self, hit.row->chart, x);
   if (hit.zone == PLB_ZONE_ARROW || hit.zone == PLB_ZONE_LABEL)
     return describe_label (&hit);
   if (hit.zone == PLB_ZONE_PLOT && hit.series != NULL && plb_chart_is_heat_map (hit.row->chart))
@@ -152,7 +156,8 @@ append_state (const PlbRow *row, GString *text)
                                         N_ ("heat map"),
                                         N_ ("slices"),
                                         N_ ("log"),
-                                        N_ ("share of the time spent running") };
+                                        N_ ("share of the time spent running"),
+                                        N_ ("frame times") };
 
   g_string_append_printf (text, " (%s", _ (styles[row->chart->style]));
   if (row->pinned)
@@ -183,7 +188,9 @@ append_row (const PlbTimeline *self, const PlbRow *row, GString *text)
   else
     {
       g_autofree char *count
-          = plb_format_count (row->chart->track, plb_capture_count (self->capture, row->chart->track));
+          = row->chart->frames != NULL
+                ? plb_timeline_speak_frames (self, row->chart)
+                : plb_format_count (row->chart->track, plb_capture_count (self->capture, row->chart->track));
 
       g_string_append (text, count);
     }

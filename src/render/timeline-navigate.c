@@ -5,6 +5,8 @@
 
 /* How many times its own length shows on each side of one point of a counter. */
 #define POINT_CONTEXT 15
+/* And of a frame. */
+#define FRAME_CONTEXT 2
 
 static gboolean
 is_in_view (const PlbTimeline *self, gint64 time_ns)
@@ -164,6 +166,11 @@ add_context (const PlbTimeline *self, const PlbTrack *track, PlbRange range)
   double margin_ns = MIN (POINT_CONTEXT * ((double) range.end_ns - (double) range.start_ns),
                           (double) self->viewport.end_ns);
 
+  if (track != NULL && track == plb_frames_choose_track (self->capture))
+    {
+      margin_ns *= (double) FRAME_CONTEXT / POINT_CONTEXT;
+      return (PlbRange){ range.start_ns - (gint64) margin_ns, range.end_ns + (gint64) margin_ns };
+    }
   if (track == NULL || !plb_track_is_counter (track) || range.end_ns > self->viewport.end_ns + 1
       || plb_capture_measure (self->capture, track, range.start_ns, range.end_ns).count > 2)
     return range;

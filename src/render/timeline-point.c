@@ -11,7 +11,8 @@
 #define BOOKMARK_REACH 6
 #define RUN_REACH 5
 #define MIN_WINDOW_WIDTH 3
-#define MAX_ARGUMENTS 12
+#define MAX_ARGUMENTS 20
+#define MAX_LINKS 4
 #define MAX_TEXT_LENGTH 400
 
 static gint64
@@ -139,6 +140,7 @@ typedef struct
   double time_ns;
   double reach_ns;
   double distance_ns;
+  guint lane;
   PlbRun run; /* its count is 0 until one is found, and its name is not valid */
   char name[MAX_TEXT_LENGTH];
 } Pick;
@@ -173,7 +175,7 @@ pick (const PlbTimeline *self, double x, double y, Pick *out_pick)
   int lane;
 
   if (hit.zone != PLB_ZONE_PLOT || hit.row == NULL || plb_chart_has_legend (hit.row->chart)
-      || (lane = plb_layout_find_series (&self->layout, hit.row, y)) < 0)
+      || hit.row->chart->frames != NULL || (lane = plb_layout_find_series (&self->layout, hit.row, y)) < 0)
     return NULL;
 
   pitch = plb_layout_get_series_offset (&self->layout, hit.row, 1)
@@ -182,12 +184,26 @@ pick (const PlbTimeline *self, double x, double y, Pick *out_pick)
     .time_ns = (double) plb_timeline_get_range (self).start_ns
                + (x - plb_layout_get_label_width (&self->layout)) * pixel_ns,
     .reach_ns = RUN_REACH * pixel_ns,
+    .lane = (guint) lane,
   };
   plb_capture_fold (self->capture, hit.row->chart->track, lane,
                     plb_timeline_get_time_at (self, x - RUN_REACH) - 1,
                     plb_timeline_get_time_at (self, x + RUN_REACH) + 2,
                     plb_get_fold_resolution (pixel_ns, pitch), PLB_SHARP, consider_run, out_pick);
   return out_pick->run.count > 0 ? hit.row->chart->track : NULL;
+}
+
+gboolean
+plb_timeline_pick_slice (const PlbTimeline *self, double x, double y, PlbSliceLink *out_slice)
+{
+  Pick found;
+  const PlbTrack *track = pick (self, x, y, &found);
+
+  if (track == NULL || track->kind != PLB_TRACK_SLICES)
+    return FALSE;
+  *out_slice
+      = (PlbSliceLink){ track, found.lane, { found.run.start_ns, found.run.end_ns }, found.run.number };
+  return TRUE;
 }
 
 gboolean
@@ -198,6 +214,13 @@ plb_timeline_pick (const PlbTimeline *self, double x, double y, PlbRange *out_ra
 
   if (hit.zone == PLB_ZONE_PLOT && hit.series != NULL && plb_chart_is_activity (hit.row->chart))
     return plb_timeline_pick_activity (self, hit.series, x, out_range);
+  if (hit.zone == PLB_ZONE_PLOT && hit.row != NULL && !hit.row->is_group && hit.row->chart->frames != NULL)
+    {
+      PlbFrameSum sum = plb_timeline_pick_frames (self, hit.row->chart, x);
+
+      *out_range = (PlbRange){ sum.longest.start_ns, sum.longest.start_ns + sum.longest.duration_ns };
+      return sum.count > 0;
+    }
   if (pick (self, x, y, &found) == NULL)
     return FALSE;
   *out_range = (PlbRange){ found.run.start_ns, found.run.end_ns };
@@ -242,6 +265,35 @@ append_arguments (const PlbSlice *slice, void *user_data)
 }
 
 static void
+append_name (const PlbSlice *slice, void *text)
+{
+  append_text (text, slice->name);
+}
+
+static void
+append_links (const PlbTimeline *self, const PlbRun *run, GString *text)
+{
+  g_autoptr (GArray) links = plb_slice_dup_links (self->capture, run->number);
+
+  for (guint i = 0; i < MIN (links->len, MAX_LINKS); i++)
+    {
+      const PlbSliceLink *link = &g_array_index (links, PlbSliceLink, i);
+      g_autoptr (GString) name = g_string_new (NULL);
+      g_autofree char *lead = plb_format_duration (ABS (link->range.start_ns - run->start_ns));
+
+      plb_capture_visit_slice (self->capture, link->number, append_name, name);
+      g_string_append_c (text, '\n');
+      g_string_append_printf (text,
+                              /* Translators: a slice's name, then a duration. */
+                              link->range.start_ns < run->start_ns ? _ ("From %s, %s earlier")
+                                                                   : _ ("Leads to %s, %s later"),
+                              name->str, lead);
+    }
+  if (links->len > MAX_LINKS)
+    g_string_append (text, "\n…");
+}
+
+static void
 describe_slice (const PlbTimeline *self, const Pick *found, const char *time, GString *text)
 {
   g_autofree char *duration = plb_format_duration (found->run.longest_ns);
@@ -259,6 +311,7 @@ describe_slice (const PlbTimeline *self, const Pick *found, const char *time, GS
     /* Translators: a duration, then a time. */
     g_string_append_printf (text, _ ("%s, from %s"), duration, time);
   plb_capture_visit_slice (self->capture, found->run.number, append_arguments, text);
+  append_links (self, &found->run, text);
 }
 
 static const char *

@@ -1,6 +1,7 @@
 /* What the files of a timeline share. */
 #pragma once
 
+#include "analysis/flows.h"
 #include "analysis/tracks.h"
 #include "capture/lanes.h"
 #include "render/timeline.h"
@@ -33,6 +34,18 @@ char *plb_timeline_describe_point (const PlbTimeline *self, double x, double y);
 /* Returns: (transfer full) (nullable): why @chart is not to be taken at face value: scaled counts, lost
  * samples */
 char *plb_timeline_dup_caveat (const PlbTimeline *self, const PlbChart *chart);
+
+/* Finds the slice at a point, or the longest of those that are folded there. */
+gboolean plb_timeline_pick_slice (const PlbTimeline *self, double x, double y, PlbSliceLink *out_slice);
+
+/* For the Frame Time chart. Text is (transfer full). */
+char *plb_timeline_read_frames (const PlbTimeline *self, const PlbChart *chart);
+guint plb_timeline_count_janks (const PlbTimeline *self, const PlbChart *chart);
+char *plb_timeline_speak_frames (const PlbTimeline *self, const PlbChart *chart);
+PlbFrameSum plb_timeline_pick_frames (const PlbTimeline *self, const PlbChart *chart, double x);
+/* Returns: (nullable) */
+char *plb_timeline_describe_frames (const PlbTimeline *self, const PlbChart *chart, double x);
+char *plb_timeline_describe_frames_label (const PlbTimeline *self, const PlbChart *chart);
 
 /* For the lane of a thread or a core. */
 const char *plb_timeline_name_state (const PlbTimeline *self, PlbThreadState state);
