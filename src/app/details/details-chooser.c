@@ -36,6 +36,24 @@ plb_details_choose_view (PlbDetailsPanel *self, const PlbView *view)
 }
 
 void
+plb_details_retitle_choices (PlbDetailsPanel *self)
+{
+  for (guint i = 0; plb_views[i] != NULL; i++)
+    {
+      const char *title = plb_view_get_title (plb_views[i], plb_document_get_capture (self->document));
+      guint position = i < self->first_page ? i : i + self->n_pages;
+      guint selected = gtk_drop_down_get_selected (self->chooser);
+
+      if (g_str_equal (title, gtk_string_list_get_string (self->titles, position)))
+        continue;
+      self->is_retitling = TRUE;
+      gtk_string_list_splice (self->titles, position, 1, (const char *[]){ title, NULL });
+      gtk_drop_down_set_selected (self->chooser, selected);
+      self->is_retitling = FALSE;
+    }
+}
+
+void
 plb_details_choose_page (PlbDetailsPanel *self, const char *name)
 {
   const PlbProfilePageInterface *page;
@@ -81,6 +99,8 @@ plb_details_choose_first_page (PlbDetailsPanel *self)
     gtk_drop_down_set_selected (self->chooser, self->first_page);
   else if (plb_capture_is_import (capture))
     plb_details_choose_view (self, find_view_of_import (capture));
+  else if (plb_gpu_timeline_view.has_rows (capture))
+    plb_details_choose_view (self, &plb_gpu_timeline_view);
 }
 
 void

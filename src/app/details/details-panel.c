@@ -46,6 +46,7 @@ refresh (PlbDetailsPanel *self)
     return;
   self->last_page = gtk_drop_down_get_selected (self->chooser) - self->first_page;
   plb_profile_pane_set (self->profile, self->last_page, self->range, gtk_editable_get_text (self->search));
+  plb_label_show_text (self->summary_label, NULL);
   plb_stack_show_only (self->stack, "profile");
   show_profile_state (self);
 }
@@ -78,6 +79,8 @@ fit_bar (PlbDetailsPanel *self)
 static void
 on_choice_changed (PlbDetailsPanel *self)
 {
+  if (self->is_retitling)
+    return;
   self->was_chosen = TRUE;
   fit_bar (self);
   refresh (self);
@@ -280,6 +283,7 @@ plb_details_panel_class_init (PlbDetailsPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PlbDetailsPanel, spinner);
   gtk_widget_class_bind_template_child (widget_class, PlbDetailsPanel, busy_label);
   gtk_widget_class_bind_template_child (widget_class, PlbDetailsPanel, count_label);
+  gtk_widget_class_bind_template_child (widget_class, PlbDetailsPanel, summary_label);
   gtk_widget_class_bind_template_child (widget_class, PlbDetailsPanel, search);
   gtk_widget_class_bind_template_child (widget_class, PlbDetailsPanel, sort_button);
   gtk_widget_class_bind_template_child (widget_class, PlbDetailsPanel, stack);
@@ -317,12 +321,15 @@ plb_details_panel_new (PlbDocument *document)
   self->profile = plb_profile_pane_new (document, self->filters, self->controls);
   gtk_stack_add_named (self->stack, GTK_WIDGET (self->profile), "profile");
   plb_details_list_choices (self);
+  plb_details_retitle_choices (self);
   g_signal_connect_swapped (self->chooser, "notify::selected", G_CALLBACK (on_choice_changed), self);
   plb_details_tables_set_up (self);
   fit_bar (self);
   plb_details_choose_first_page (self);
   g_signal_connect_object (self->profile, "changed", G_CALLBACK (show_profile_state), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (document, "settled", G_CALLBACK (plb_details_retitle_choices), self);
+  g_signal_connect_swapped (document, "grown", G_CALLBACK (plb_details_retitle_choices), self);
   g_signal_connect_swapped (document, "settled", G_CALLBACK (plb_details_choose_first_page), self);
   g_signal_connect_swapped (document, "settled", G_CALLBACK (plb_details_tables_refresh), self);
   g_signal_connect_swapped (document, "changed", G_CALLBACK (plb_details_tables_follow_growth), self);

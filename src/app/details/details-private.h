@@ -19,6 +19,7 @@ struct _PlbDetailsPanel
   GtkLabel *loss_label;
   GtkLabel *busy_label;
   GtkLabel *count_label;
+  GtkLabel *summary_label;
   GtkEditable *search;
   GtkMenuButton *sort_button;
   GtkBox *controls;
@@ -34,6 +35,7 @@ struct _PlbDetailsPanel
   guint n_pages;
   guint last_page;
   gboolean was_chosen; /* so the panel no longer picks a page by itself */
+  gboolean is_retitling;
   guint follow_source;
 
   /* These are the tables'. */
@@ -51,6 +53,8 @@ struct _PlbDetailsPanel
 };
 
 void plb_details_list_choices (PlbDetailsPanel *self);
+/* A view may have another title for this capture. */
+void plb_details_retitle_choices (PlbDetailsPanel *self);
 void plb_details_choose_view (PlbDetailsPanel *self, const PlbView *view);
 void plb_details_choose_page (PlbDetailsPanel *self, const char *name);
 void plb_details_choose_first_page (PlbDetailsPanel *self);

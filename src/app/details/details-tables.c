@@ -12,6 +12,7 @@
 #define MAX_LIVE_ROWS 5000
 
 static void make_listing (PlbDetailsPanel *self, PlbListing *spare);
+static void add_table_view (PlbDetailsPanel *self, const PlbView *view);
 
 void
 plb_details_tables_refresh (PlbDetailsPanel *self)
@@ -31,6 +32,7 @@ show_listing (PlbDetailsPanel *self, PlbListing *listing)
 {
   g_autoptr (PlbListing) before = self->shown;
   g_autofree char *count = listing != NULL ? plb_caption_count (listing) : NULL;
+  const char *summary = listing != NULL ? plb_table_get_summary (listing->table) : NULL;
   gboolean has_rows = listing != NULL && listing->rows->len > 0;
 
   self->shown = listing != NULL ? plb_listing_ref (listing) : NULL;
@@ -45,6 +47,8 @@ show_listing (PlbDetailsPanel *self, PlbListing *listing)
       plb_status_page_set_text (self->empty, title, reason);
     }
   plb_label_show_text (self->count_label, count);
+  plb_label_show_text (self->summary_label, summary);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->summary_label), summary);
   gtk_widget_set_sensitive (GTK_WIDGET (self->sort_button), has_rows);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "details.export", has_rows);
   plb_stack_show_only (self->stack, has_rows          ? plb_details_get_view (self)->name
@@ -90,6 +94,22 @@ plb_details_tables_follow_growth (PlbDetailsPanel *self)
         plb_document_is_live (self->document) ? self->rest_ms : PLB_FOLLOW_MS, on_growth_due, self);
 }
 
+/* A table view keeps its first columns, but those of counters come and go. Returns: whether it did anything
+ */
+static gboolean
+renew_table_view (PlbDetailsPanel *self, PlbTable *table)
+{
+  PlbTableView *old = plb_details_get_table_view (self);
+  const PlbListing *listing = plb_table_view_get_seat (old).listing;
+
+  if (listing == NULL || plb_table_looks_like (table, listing->table))
+    return FALSE;
+  show_listing (self, NULL);
+  gtk_stack_remove (self->stack, GTK_WIDGET (old));
+  add_table_view (self, plb_details_get_view (self));
+  return TRUE;
+}
+
 static void
 on_made (GObject *source, GAsyncResult *result, gpointer user_data)
 {
@@ -103,7 +123,8 @@ on_made (GObject *source, GAsyncResult *result, gpointer user_data)
       plb_details_tables_refresh (self);
       return;
     }
-  if (!gtk_bitset_equals (chosen_then, plb_table_view_get_seat (plb_details_get_table_view (self)).chosen))
+  if (renew_table_view (self, move->listing->table)
+      || !gtk_bitset_equals (chosen_then, plb_table_view_get_seat (plb_details_get_table_view (self)).chosen))
     {
       make_listing (self, move->listing);
       return;
@@ -203,16 +224,20 @@ on_jump (PlbDetailsPanel *self, const PlbPlace *place, PlbTableView *table)
     g_signal_emit_by_name (self, "jump", place);
 }
 
+static void
+add_table_view (PlbDetailsPanel *self, const PlbView *view)
+{
+  PlbTableView *table = plb_table_view_new (_ (view->title));
+
+  g_signal_connect_swapped (table, "sort-changed", G_CALLBACK (plb_details_tables_refresh), self);
+  g_signal_connect_swapped (table, "jump", G_CALLBACK (on_jump), self);
+  gtk_stack_add_named (self->stack, GTK_WIDGET (table), view->name);
+}
+
 void
 plb_details_tables_set_up (PlbDetailsPanel *self)
 {
   for (const PlbView *const *view = plb_views; *view != NULL; view++)
-    {
-      PlbTableView *table = plb_table_view_new (_ ((*view)->title));
-
-      g_signal_connect_swapped (table, "sort-changed", G_CALLBACK (plb_details_tables_refresh), self);
-      g_signal_connect_swapped (table, "jump", G_CALLBACK (on_jump), self);
-      gtk_stack_add_named (self->stack, GTK_WIDGET (table), (*view)->name);
-    }
+    add_table_view (self, *view);
   show_listing (self, NULL);
 }

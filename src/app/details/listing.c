@@ -113,7 +113,9 @@ fill_listing (PlbListing *self, const PlbListing *spare, GCancellable *cancellab
   else
     {
       self->rows = plb_rows_search (self->table, query->search, cancellable);
-      plb_rows_sort (self->table, self->rows, query->sort, cancellable);
+      /* The column may have gone with its counter. */
+      if (query->sort.column < (int) plb_table_get_n_columns (self->table))
+        plb_rows_sort (self->table, self->rows, query->sort, cancellable);
     }
 }
 
