@@ -157,11 +157,12 @@ test_emptiness_says_why (void)
   for (const PlbView *const *view = plb_views; *view != NULL; view++)
     {
       PlbQuery query = ask (sample, *view);
+      gboolean has_rows = (*view)->has_rows == NULL || (*view)->has_rows (sample->capture);
 
       query.search = (char *) "<none>";
-      assert_emptiness (query, FALSE, "No Results for “<none>”");
+      assert_emptiness (query, FALSE, has_rows ? "No Results for “<none>”" : "Nothing in This Capture");
       query.range = (PlbRange){ 3 * SAMPLE_END_NS, 4 * SAMPLE_END_NS };
-      if (*view != &plb_counters_view)
+      if (*view != &plb_counters_view && has_rows)
         assert_emptiness (query, FALSE, "Nothing in This Selection");
       query.capture = empty;
       assert_emptiness (query, FALSE, "Nothing in This Capture");

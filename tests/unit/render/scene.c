@@ -154,6 +154,16 @@ scene_add_slices (Scene *self, gint64 track, const SceneSlice *slices, gsize n_s
 }
 
 void
+scene_add_plain_slices (Scene *self, const PlbSlice *slices, gsize n_slices)
+{
+  PlbEventEncoder *encoder = plb_event_encoder_new ();
+
+  for (gsize i = 0; i < n_slices; i++)
+    plb_event_encoder_add_slice (encoder, &slices[i]);
+  feed_events (self, PLB_CHUNK_SLICES, encoder);
+}
+
+void
 scene_add_line (Scene *self, gint64 track, double time_ms, PlbLogLevel level, const char *text)
 {
   PlbEventEncoder *encoder = plb_event_encoder_new ();

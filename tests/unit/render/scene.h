@@ -41,6 +41,7 @@ typedef struct
 
 /* Each gets the argument “index”. */
 void scene_add_slices (Scene *self, gint64 track, const SceneSlice *slices, gsize n_slices);
+void scene_add_plain_slices (Scene *self, const PlbSlice *slices, gsize n_slices);
 void scene_add_line (Scene *self, gint64 track, double time_ms, PlbLogLevel level, const char *text);
 /* Ends the stream, so that nothing is waited for. */
 void scene_end (Scene *self, double time_ms);
