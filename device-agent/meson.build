@@ -84,8 +84,9 @@ agent_sources = files(
   'sources/thread.c',
 )
 subdir('sources/drm')
+subdir('sources/frames')
 subdir('sources/npu')
-agent_sources += drm_sources + npu_sources
+agent_sources += drm_sources + frames_sources + npu_sources
 agent_main = files('core/main.c')
 
 # Meson builds for one machine at a time, so the agents go through static-cc, which calls each compiler itself.

@@ -24,6 +24,7 @@ extern const PlbSourceOps plb_drm_npu_source;
 extern const PlbSourceOps plb_devfreq_source;
 extern const PlbSourceOps plb_kgsl_files_source;
 extern const PlbSourceOps plb_kbase_files_source;
+extern const PlbSourceOps plb_frames_source;
 extern const PlbSourceOps plb_file_source;
 extern const PlbSourceOps plb_output_source;
 extern const PlbSourceOps plb_logcat_source;

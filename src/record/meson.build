@@ -6,6 +6,7 @@ record_dep = declare_dependency(
     'crew.c',
     'download.c',
     'fetch.c',
+    'frames.c',
     'free-path.c',
     'freshness.c',
     'gpu-offers.c',
