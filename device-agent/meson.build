@@ -19,6 +19,7 @@ agent_sources = files(
   'core/images.c',
   'core/keeper.c',
   'core/lanes.c',
+  'core/layer-copies.c',
   'core/ledger.c',
   'core/link.c',
   'core/meters.c',
@@ -87,6 +88,8 @@ subdir('sources/drm')
 subdir('sources/frames')
 subdir('sources/npu')
 agent_sources += drm_sources + frames_sources + npu_sources
+subdir('sources/inside')
+agent_sources += inside_sources
 agent_main = files('core/main.c')
 
 # Meson builds for one machine at a time, so the agents go through static-cc, which calls each compiler itself.
@@ -106,6 +109,8 @@ endforeach
 
 # Architecture -> the command that builds a static program for it; add the output, the depfile and the inputs.
 static_compilers = {}
+# Architecture -> its triplet and its compiler.
+agent_compilers = {}
 agents = []
 built_agents = []
 foreach arch, toolchain : agent_toolchains
@@ -121,6 +126,7 @@ foreach arch, toolchain : agent_toolchains
   endif
 
   static_compilers += {arch: [static_cc, toolchain['triplet'], get_option('musl_root'), ' '.join(compiler)]}
+  agent_compilers += {arch: [toolchain['triplet'], ' '.join(compiler)]}
   built_agents += arch
   agents += custom_target('plumbline-agent-' + arch,
     input: [agent_main, agent_sources, format_sources, gpu_sources],
@@ -134,6 +140,8 @@ foreach arch, toolchain : agent_toolchains
   )
 endforeach
 summary('Agents', built_agents, list_sep: ', ')
+subdir('annotate')
+subdir('layers')
 
 # The same code, built like the host's, so that tests can run it under the sanitizers.
 if get_option('tests')

@@ -141,12 +141,16 @@ void plb_source_refuse_for (PlbSource *self, int counter, const PlbObstacle *obs
 void plb_source_add_fact (PlbSource *self, const char *format, ...) PLB_PRINTF (2);
 /* Opens and tries the static @path, and refuses all counters if that fails. Returns: a descriptor, or -1 */
 int plb_source_open (PlbSource *self, const char *path);
+/* An instance, as in "cpu.usage[2]", selects its whole counter. */
+bool plb_pattern_selects (const char *pattern, const char *name);
 /* Returns: whether the request could select an id that begins with @prefix; if not, list() need not look */
 bool plb_source_may_be_asked (const PlbSource *self, const char *prefix);
 /* Returns: whether probing should try @counter: it is wanted, or all counters are being listed */
 bool plb_source_needs (const PlbSource *self, int counter);
 /* Returns: whether @counter is wanted and available */
 bool plb_source_records (const PlbSource *self, int counter);
+/* Has the source polled at once, whatever its period. */
+void plb_source_hurry (PlbSource *self);
 /* Returns: the definition of @counter's track, for a source to amend */
 PlbTrackRecord plb_source_describe (const PlbSource *self, int counter);
 /* Adds the track of one core, zone or the like, under the counter's own track if it has one. If the
