@@ -5,9 +5,7 @@
 layer_parts = []
 layer_common_sources = []
 foreach folder : ['common', 'vulkan', 'opencl', 'analyzer']
-  if import('fs').is_file(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach
 
 shared_cc = find_program('shared-cc')

@@ -51,7 +51,7 @@ def test_a_build_asks_only_what_its_loader_gives(libc, arch, name):
     assert set(re.findall(r"(?m)^ +LOAD .* (\S+)$", text)) == {"0x4000"}
     assert not re.search(r"TEXTREL|\(VERNEED\)|\(VERSYM\)|RPATH|RUNPATH|^ +TLS | RWE ", text, re.M)
     assert imports and imports <= set(re.findall(r"(\w+) \(", (LAYERS / "libc/libc.h").read_text()))
-    assert exports >= EXPORTS[name] and all(re.match("vk|cl|dlsym$", symbol) for symbol in exports)
+    assert exports >= EXPORTS[name] and all(re.match("vk|cl|dl(sym|close)$", symbol) for symbol in exports)
     if arch == "armv7":
         assert ("soft-float ABI" if libc == "bionic" else "hard-float ABI") in text
     if not name.endswith(".so"):
