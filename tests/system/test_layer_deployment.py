@@ -160,7 +160,7 @@ def test_the_agent_inside_an_app_hears_from_both_layers(loadable):
     rig.set_state("app-library", "libOpenCL.so")
     shutil.copy(paths.PROGRAMS / "opencl/cl-work", rig.root / "rig")
     record_app_that_runs(rig, "/rig/cl-work transfers")
-    assert '"gpu.workload[' in rig.cli.run("export", "a.plumb", "--format", "json").stdout
+    assert "gpu.workload[0]" in rig.cli.run("info", "a.plumb").stdout
 
     rig.set_state("wrap-refusal", "yes")
     record_app_that_runs(rig, f"{LAVAPIPE} vulkaninfo --summary")

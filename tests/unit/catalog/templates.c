@@ -174,6 +174,20 @@ test_system_trace_ids_select_their_tracks_but_no_other_offers (void)
   g_assert_true (plb_offer_matches ("atrace.*", "atrace.gfx"));
 }
 
+static void
+test_frames_workloads_and_annotations_select_their_tracks (void)
+{
+  g_assert_true (plb_counter_matches (PLB_GPU_TIMELINE_ID, "gpu.workload"));
+  g_assert_true (plb_counter_matches (PLB_GPU_TIMELINE_ID, "gpu.calls"));
+  g_assert_true (plb_counter_matches (PLB_FRAME_TIMES_ID, "frame.interval"));
+  g_assert_true (plb_counter_matches (PLB_ANNOTATIONS_ID, "app.counter.enemies"));
+  g_assert_false (plb_counter_matches (PLB_GPU_TIMELINE_ID, "gpu.usage"));
+  g_assert_false (plb_counter_matches (PLB_FRAMES_ID, "frame.interval"));
+
+  g_assert_true (plb_counter_matches ("gpu.*", "gpu.workload"));
+  g_assert_false (plb_offer_matches ("gpu.*", PLB_GPU_TIMELINE_ID));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -192,6 +206,8 @@ main (int argc, char **argv)
                    test_garbled_json_is_read_or_refused);
   g_test_add_func ("/catalog/templates/system-trace-ids",
                    test_system_trace_ids_select_their_tracks_but_no_other_offers);
+  g_test_add_func ("/catalog/templates/ids-from-inside",
+                   test_frames_workloads_and_annotations_select_their_tracks);
   g_test_add_func ("/catalog/templates/patterns", test_patterns);
 
   int status = g_test_run ();
