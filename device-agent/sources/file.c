@@ -54,36 +54,55 @@ file_list (PlbSource *source)
         *file = (File){ .fd = -1 };
         file->obstacle.fix = plb_file_counter_parse (id, &file->counter);
         self->counters[index]
-            = (PlbCounterInfo){ id,
-                                file->counter.is_total ? PLB_TRACK_ACCUMULATING : PLB_TRACK_GAUGE,
-                                "",
-                                id,
-                                N_ ("A number in a file on the device."),
-                                .shows_work = true };
+            = (PlbCounterInfo){ id, file->counter.is_total ? PLB_TRACK_ACCUMULATING : PLB_TRACK_GAUGE, "", id,
+                                N_ ("A number in a file on the device.") };
       }
 }
 
-/* Opens the first match. Only a plain file will do: a read must never wait, and opening a device may act. */
+/* glob() passes its callback no data. */
+static int glob_error;
+
+static int
+note_denial (const char *path, int error)
+{
+  glob_error = plb_is_denial (error) ? error : glob_error;
+  return 0;
+}
+
+/* Replaces @path with its first match. Only * and ? are wild. Returns: false with errno set */
+static bool
+expand (char path[PATH_MAX])
+{
+  char pattern[2 * PATH_MAX];
+  char *end = pattern;
+  glob_t matches = { 0 };
+
+  for (const char *at = path; *at != '\0'; *end++ = *at++)
+    if (*at == '[' || *at == '\\')
+      *end++ = '\\';
+  *end = '\0';
+  glob_error = ENOENT;
+
+  bool is_found = glob (pattern, 0, note_denial, &matches) == 0;
+  if (is_found)
+    snprintf (path, PATH_MAX, "%s", matches.gl_pathv[0]);
+  globfree (&matches);
+  errno = glob_error;
+  return is_found;
+}
+
+/* Only a plain file will do: a read must never wait, and opening a device may act. */
 static int
 open_file (const char *root, const char *path)
 {
-  char pattern[PATH_MAX];
-  glob_t matches = { 0 };
+  char name[PATH_MAX];
   struct stat status;
-  int fd = -1;
 
-  snprintf (pattern, sizeof pattern, "%s%s", root, path);
-
-  bool is_found = strpbrk (path, "*?") != NULL && glob (pattern, 0, NULL, &matches) == 0;
-  const char *name = is_found ? matches.gl_pathv[0] : pattern;
-  int error = stat (name, &status) != 0 ? errno : S_ISREG (status.st_mode) ? 0 : EISDIR;
-
-  if (error == 0 && (fd = open (name, O_RDONLY | O_NONBLOCK | O_CLOEXEC)) < 0)
-    error = errno;
-  if (is_found)
-    globfree (&matches);
-  errno = error;
-  return fd;
+  snprintf (name, sizeof name, "%s%s", root, path);
+  if ((strpbrk (path, "*?") != NULL && !expand (name)) || stat (name, &status) != 0)
+    return -1;
+  errno = EISDIR;
+  return S_ISREG (status.st_mode) ? open (name, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 }
 
 static bool
@@ -159,6 +178,22 @@ find_growth (const File *file, PlbFileValue value)
              : -1;
 }
 
+/* The files have nothing to do with each other, so one that moves does not vouch for the rest. */
+static void
+warn_of_zeros (const PlbSource *source)
+{
+  char names[2 * PLB_FILE_COUNTER_MAX_ID] = "";
+
+  for (size_t i = 0; i < source->n_counters; i++)
+    if (source->tracks[i] != NULL && !plb_track_is_empty (source->tracks[i])
+        && !plb_track_has_moved (source->tracks[i]))
+      plb_append_name (names, sizeof names, source->counters[i].name);
+  if (names[0] != '\0')
+    plb_sink_warn (source->context->sink, "counter-zero",
+                   "Check that the workload ran, and that the file's driver has no switch to turn on first.",
+                   "Zero throughout: %s.", names);
+}
+
 static void
 file_poll (PlbSource *source, int64_t now_ns)
 {
@@ -178,6 +213,8 @@ file_poll (PlbSource *source, int64_t now_ns)
       file->has_last = has_value;
       file->last = value;
     }
+  if (source->context->is_ending)
+    warn_of_zeros (source);
 }
 
 static void
@@ -196,7 +233,6 @@ const PlbSourceOps plb_file_source = {
   /* Nothing is known of what a read costs. */
   .min_period_ns = 10 * PLB_MS,
   .state_size = sizeof (Files),
-  .idle_fix = "Check that the workload ran, and that the file's driver has no switch to turn on first.",
   .list = file_list,
   .probe = file_probe,
   .poll = file_poll,

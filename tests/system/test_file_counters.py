@@ -52,6 +52,20 @@ def test_declared_files_are_recorded_through_adbd(work, cli):
     assert f"Denied: {BOARD}/secret" in said.stderr
 
 
+def test_star_leaves_brackets_alone_and_tells_of_a_denial(work, cli):
+    board = Gpu(work, sys_class={**FILES, "board/closed/hwmon0/temp": 1})
+    (board.sys_class / "board/closed").chmod(0o711)
+    write_template(
+        work,
+        {"id": "board.mode", "path": f"{BOARD}/soc:qcom,pm[0]/stat*"},
+        {"id": "board.heat", "path": f"{BOARD}/closed/hwmon*/temp"},
+    )
+    with Rig(work, *board.rig_options) as rig:
+        rig.cli.run("record", "-d", SERIAL, "-t", "board.json", "-o", "a.plumb", "--", "true")
+    assert cli.counters("a.plumb")["board.mode"]["max"] == 2
+    assert f"may not read {BOARD}/closed/hwmon*/temp" in cli.warnings("a.plumb")["counter-denied"]["message"]
+
+
 def test_path_is_a_counter_on_the_host_and_on_the_device(work, cli):
     ids = ["/proc/meminfo#key=MemTotal", "/proc/vmstat#key=pgfault#total"]
     options = ["-C", ",".join(ids), "--system-wide", "--duration", "0.2"]
@@ -66,7 +80,7 @@ def test_path_is_a_counter_on_the_host_and_on_the_device(work, cli):
 
 def test_file_that_stays_at_zero_is_told_apart(work, cli):
     board = Gpu(work, sys_class={"board/busy": 0})
-    options = ["-C", f"{BOARD}/busy", "--system-wide", "--duration", "0.1", "-o", "a.plumb"]
+    options = ["-C", f"{BOARD}/busy,/proc/uptime", "--system-wide", "--duration", "0.1", "-o", "a.plumb"]
     cli.run("record", "-d", "local", *options, wrapper=board.wrapper)
     assert cli.warnings("a.plumb")["counter-zero"]["message"] == f"Zero throughout: {BOARD}/busy."
 
