@@ -138,9 +138,39 @@ find_blocker (const PlbGpuMetric *metric, GHashTable *by_id)
   return blocker;
 }
 
+/* Returns: whether one of the ways to @offer is through the counters of @gpu, which is nullable */
+static gboolean
+may_come_from (const PlbCounterOffer *offer, const PlbCounterOffer *gpu)
+{
+  for (gsize vendor = 0; gpu != NULL && vendor < G_N_ELEMENTS (prefixes); vendor++)
+    for (const PlbGpuMetric *way = offer->metric; g_strcmp0 (way->id, offer->id) == 0; way++)
+      if (g_str_has_prefix (gpu->id, prefixes[vendor]) && strstr (way->expression, prefixes[vendor]) != NULL)
+        return TRUE;
+  return FALSE;
+}
+
+/* For a metric that has no input to blame. @gpu is nullable. */
+static const char *
+explain_absence (const PlbCounterOffer *offer, const PlbCounterOffer *gpu)
+{
+  /* Few GPUs have an NPU, so npu.usage is not laid at the door of one that is not known. */
+  gboolean is_of_gpu = g_str_has_prefix (offer->id, "gpu.") && may_come_from (offer, gpu);
+
+  if (is_of_gpu && !gpu->available)
+    return gpu->reason;
+  if (is_of_gpu && gpu->family == NULL)
+    return _ ("Not present: the catalogue does not know this GPU's counters. Record them by their places, "
+              "with mali.*, and send the output of “plumbline-cli counters --json” with a bug report.");
+  if (is_of_gpu && g_str_equal (offer->id, "gpu.usage"))
+    return _ ("Not present: the GPU's clock is unknown. If a file in /sys or /proc has that, declare it in a "
+              "template as gpu.frequency.");
+  return _ ("Not present: no driver on this device reports it. If a file in /sys or /proc has it, declare "
+            "that in a template under the same id.");
+}
+
 /* Of the ways to a portable metric, only one that is denied is worth naming. */
 static void
-refuse (PlbCounterOffer *offer, GHashTable *by_id, gboolean is_portable)
+refuse (PlbCounterOffer *offer, GHashTable *by_id, const PlbCounterOffer *gpu, gboolean is_portable)
 {
   const PlbCounterOffer *blocker = NULL;
 
@@ -153,11 +183,8 @@ refuse (PlbCounterOffer *offer, GHashTable *by_id, gboolean is_portable)
 
   g_free (offer->reason);
   offer->available = FALSE;
-  offer->is_foreign = blocker == NULL || blocker->is_foreign;
-  offer->reason
-      = g_strdup (blocker != NULL ? blocker->reason
-                                  : _ ("Not present: no driver on this device reports it. If a file "
-                                       "in /sys or /proc has it, declare that in a template."));
+  offer->reason = g_strdup (blocker != NULL ? blocker->reason : explain_absence (offer, gpu));
+  offer->is_foreign = blocker != NULL ? blocker->is_foreign : !plb_offer_is_denied (offer);
 }
 
 /* On a retail phone no file gives the GPU's memory away, but Android's tracer does. Returns: whether it can
@@ -179,7 +206,8 @@ leave_to_tracer (PlbCounterOffer *offer, GHashTable *by_id)
 }
 
 static void
-add_metrics (GPtrArray *added, const PlbGpuMetric *metric, const GPtrArray *chosen, GHashTable *by_id)
+add_metrics (GPtrArray *added, const PlbGpuMetric *metric, const GPtrArray *chosen, GHashTable *by_id,
+             const PlbCounterOffer *gpu)
 {
   gboolean is_portable = metric == plb_portable_metrics;
 
@@ -196,7 +224,7 @@ add_metrics (GPtrArray *added, const PlbGpuMetric *metric, const GPtrArray *chos
       PlbCounterOffer *offer = new_metric_offer (way != NULL ? way : metric);
       describe (offer, by_id);
       if (way == NULL && !leave_to_tracer (offer, by_id))
-        refuse (offer, by_id, is_portable);
+        refuse (offer, by_id, gpu, is_portable);
       g_hash_table_insert (by_id, offer->id, offer);
       g_ptr_array_add (added, offer);
     }
@@ -229,9 +257,9 @@ add_all_metrics (GPtrArray *offers, const PlbGpuFamily *family, gboolean with_po
 
   g_autoptr (GPtrArray) chosen = plb_metrics_choose (family, available);
   if (family != NULL)
-    add_metrics (own, plb_gpu_family_get_template (family)->metrics, chosen, by_id);
+    add_metrics (own, plb_gpu_family_get_template (family)->metrics, chosen, by_id, NULL);
   if (with_portable)
-    add_metrics (portable, plb_portable_metrics, chosen, by_id);
+    add_metrics (portable, plb_portable_metrics, chosen, by_id, plb_offers_find_gpu (offers));
 
   /* People look for these before the counters that they are made of. */
   g_ptr_array_find (offers, plb_offers_find_kin (offers, PLB_MALI_PREFIX), &first_hardware);

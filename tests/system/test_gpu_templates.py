@@ -127,6 +127,32 @@ def test_absent_gpu_is_named_and_the_rest_records(cli):
     assert "/dev/mali0" in record(cli, None, "-C", "mali.overdraw", status=1).stderr
 
 
+@pytest.mark.parametrize("device", [mali(G710), adreno(A740)], ids=["G710", "A740"])
+def test_portable_metrics_of_a_gpu_that_is_denied_even_its_name_are_denied(work, cli, device):
+    with Rig(work, *Gpu(work, device, denied=True).rig_options) as rig:
+        rig.cli.run("record", "-d", SERIAL, "-t", "gpu", *BRIEFLY)
+    warnings = cli.warnings("a.plumb")
+    assert warnings["counter-denied"]["message"].startswith("gpu.usage, gpu.bandwidth could not")
+    assert (
+        device.node in warnings["counter-denied"]["message"] and "--root" in warnings["counter-denied"]["fix"]
+    )
+    assert "npu.usage" in warnings["counter-not-present"]["message"]
+
+
+@pytest.mark.parametrize(
+    "device, id, words",
+    [
+        (mali(G2, gpu_id=0x10080000_F0000010), "gpu.usage", "does not know this GPU"),
+        (mali(G710, max_khz=5000), "gpu.usage", "clock is unknown"),
+        (adreno(A740, chip_id=0x44050001, model="Adreno830v2"), "gpu.bandwidth", "6xx and 7xx only"),
+    ],
+    ids=["newer Mali", "no clock", "A830"],
+)
+def test_portable_metric_gives_its_gpus_own_reason(work, cli, device, id, words):
+    offered = cli.json("counters", "-d", "local", wrapper=Gpu(work, device).wrapper)
+    assert words in {entry["id"]: entry.get("reason") for entry in offered}[id]
+
+
 def test_slip_in_a_metric_is_a_usage_error(work, cli):
     assert "mali.overdraw" in record(cli, Gpu(work, mali(G52)), "-C", "mali.overdrew", status=2).stderr
 
