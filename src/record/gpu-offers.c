@@ -237,8 +237,10 @@ insert_all (GPtrArray *offers, guint index, const GPtrArray *added)
     g_ptr_array_insert (offers, (int) (index + i), added->pdata[i]);
 }
 
+/* @defined: (nullable) (element-type PlbDefinition): the user's own, which count as available */
 static void
-add_all_metrics (GPtrArray *offers, const PlbGpuFamily *family, gboolean with_portable)
+add_all_metrics (GPtrArray *offers, const PlbGpuFamily *family, gboolean with_portable,
+                 const GPtrArray *defined)
 {
   g_autoptr (GHashTable) by_id = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) available = g_hash_table_new (g_str_hash, g_str_equal);
@@ -253,6 +255,13 @@ add_all_metrics (GPtrArray *offers, const PlbGpuFamily *family, gboolean with_po
       g_hash_table_insert (by_id, offer->id, offer);
       if (offer->available)
         g_hash_table_add (available, offer->id);
+    }
+  for (guint i = 0; defined != NULL && i < defined->len; i++)
+    {
+      char *id = ((const PlbDefinition *) defined->pdata[i])->id;
+
+      g_hash_table_add (available, id);
+      g_hash_table_insert (by_id, id, NULL);
     }
 
   g_autoptr (GPtrArray) chosen = plb_metrics_choose (family, available);
@@ -270,7 +279,24 @@ add_all_metrics (GPtrArray *offers, const PlbGpuFamily *family, gboolean with_po
 void
 plb_offers_add_metrics (GPtrArray *offers)
 {
-  add_all_metrics (offers, plb_offers_get_family (offers), TRUE);
+  add_all_metrics (offers, plb_offers_get_family (offers), TRUE, NULL);
+}
+
+void
+plb_offers_build_on (GPtrArray *offers, const GPtrArray *definitions)
+{
+  gboolean is_affected = FALSE;
+
+  for (const PlbGpuMetric *metric = plb_portable_metrics; metric->id != NULL; metric++)
+    is_affected |= plb_definitions_find (definitions, metric->id) != NULL;
+  if (!is_affected)
+    return;
+
+  for (const PlbGpuMetric *metric = plb_portable_metrics; metric->id != NULL; metric++)
+    for (guint i = offers->len; i-- > 0;)
+      if (((const PlbCounterOffer *) offers->pdata[i])->metric == metric)
+        g_ptr_array_remove_index (offers, i);
+  add_all_metrics (offers, plb_offers_get_family (offers), TRUE, definitions);
 }
 
 GPtrArray *
@@ -282,6 +308,6 @@ plb_offers_of_family (const PlbGpuFamily *family)
     g_ptr_array_add (offers, new_offer (&plb_gpu_meanings[family->counters[i].meaning]));
   for (gsize i = 0; i < family->n_facts; i++)
     g_ptr_array_add (offers, new_offer (&plb_gpu_meanings[family->facts[i]]));
-  add_all_metrics (offers, family, FALSE);
+  add_all_metrics (offers, family, FALSE, NULL);
   return offers;
 }

@@ -5,6 +5,9 @@
 
 /* Adds the metrics of the device's GPU and the portable ones, each as available as its inputs. */
 void plb_offers_add_metrics (GPtrArray *offers);
+/* Where the user's @definitions have a portable metric, withdraws its offer and chooses the others anew: a
+ * clock that was declared in a file then serves gpu.usage. */
+void plb_offers_build_on (GPtrArray *offers, const GPtrArray *definitions);
 /* Returns: (transfer full): all that the catalogue has for @family, as if on a device */
 GPtrArray *plb_offers_of_family (const PlbGpuFamily *family);
 

@@ -7,6 +7,7 @@
 #include "catalog/program.h"
 #include "format/file-counter.h"
 #include "record/choice.h"
+#include "record/gpu-offers.h"
 
 /* Returns: (transfer full) (nullable): what to do about an input that cannot be recorded */
 static char *
@@ -57,6 +58,7 @@ plb_choice_drop_namesakes (PlbChoice *choice)
       plb_sink_warn (choice->sink, "derived-id-taken", message, _ ("Give the derived counter another id."));
       g_ptr_array_remove_index (derived, i);
     }
+  plb_offers_build_on (choice->offers, derived);
 }
 
 /* An Adreno's slots go to what is asked for first, which should be what the metrics need. */

@@ -1,5 +1,6 @@
 """The GPUs' templates and metrics, from the choice of one to a report, against the stand-in drivers."""
 
+import json
 import subprocess
 
 import pytest
@@ -171,6 +172,17 @@ def test_users_expressions_build_on_metrics_and_replace_them(work, cli):
     assert (means(cli)["idle"], means(cli)["gpu.usage"]) == pytest.approx((25, 25), rel=1e-3)
     said = record(cli, gpu, "-C", "gpu.usage", "--derive", "mali.busy_cycles=gpu.usage", status=2).stderr
     assert "depend on itself" in said
+
+
+@pytest.mark.parametrize("max_khz", [850_000, 5000], ids=["top clock known", "no clock known"])
+def test_declared_clock_serves_the_portable_usage(work, cli, max_khz):
+    gpu = Gpu(work, mali(G710, max_khz=max_khz), rates={(FRONT_END, 4): 200e6}, sys_class={"board/mhz": 400})
+    clock = {"id": "gpu.frequency", "path": "/sys/class/board/mhz", "scale": 1e6, "unit": "Hz"}
+    (work / "board.json").write_text(json.dumps({"files": [clock]}))
+    said = record(cli, gpu, "-t", "gpu", "-t", "board.json").stderr
+    assert list(means(cli))[:2] == ["gpu.usage", "gpu.frequency"]
+    assert means(cli)["gpu.usage"] == pytest.approx(50, rel=1e-3)
+    assert "Absent: gpu.memory, npu.usage\n" in said
 
 
 def test_capture_made_on_the_device_gains_its_metrics_later(work, cli):
