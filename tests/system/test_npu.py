@@ -192,6 +192,14 @@ def test_closed_debugfs_is_a_denial_only_with_the_hardware(board):
     assert all("as root" in with_hardware[name]["reason"] for name in names)
 
 
+def test_dsp_is_found_by_one_who_may_not_list_dev(board):
+    (board.root / "sys/kernel/debug").chmod(0o700)
+    plant(board, {"dev/fastrpc-cdsp": ""})
+    (board.root / "dev").chmod(0o711)
+
+    assert offers(board)["fastrpc.calls"]["reason"].startswith("Denied")
+
+
 ANDROID = ("vendor/bin", "vendor/qprof/libs", "vendor/qprof/backends")
 LINUX = (
     "data/shared/QualcommProfiler/bins",

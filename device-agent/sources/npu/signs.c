@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct
 {
@@ -63,10 +65,23 @@ plb_signs_note (PlbSource *source, const char *path, const char *pattern)
   return names[0] != '\0';
 }
 
+/* An Android app may not list /dev, but it may ask for a name. */
+static bool
+has_node (const char *root, const char *name)
+{
+  char path[PATH_MAX];
+
+  snprintf (path, sizeof path, "%s/dev/%s", root, name);
+  return access (path, F_OK) == 0;
+}
+
 bool
 plb_signs_note_fastrpc (PlbSource *source)
 {
-  return plb_signs_note (source, "/dev", "fastrpc-*") || plb_signs_note (source, "/dev", "adsprpc-*");
+  const char *root = source->context->root;
+
+  return plb_signs_note (source, "/dev", "fastrpc-*") || plb_signs_note (source, "/dev", "adsprpc-*")
+         || has_node (root, "fastrpc-cdsp") || has_node (root, "adsprpc-smd");
 }
 
 static void
