@@ -91,15 +91,26 @@ expand (char path[PATH_MAX])
   return is_found;
 }
 
+static bool
+is_under (const char *name, const char *root, const char *folder)
+{
+  return strncmp (name, root, strlen (root)) == 0
+         && strncmp (name + strlen (root), folder, strlen (folder)) == 0;
+}
+
 /* Only a plain file will do: a read must never wait, and opening a device may act. */
 static int
 open_file (const char *root, const char *path)
 {
-  char name[PATH_MAX];
+  char given[PATH_MAX], name[PATH_MAX];
   struct stat status;
 
-  snprintf (name, sizeof name, "%s%s", root, path);
-  if ((strpbrk (path, "*?") != NULL && !expand (name)) || stat (name, &status) != 0)
+  snprintf (given, sizeof given, "%s%s", root, path);
+  if ((strpbrk (path, "*?") != NULL && !expand (given)) || realpath (given, name) == NULL)
+    return -1;
+  /* /proc/self/root leads to every file, and a server's host is not to read those. */
+  errno = EXDEV;
+  if ((!is_under (name, root, "/sys/") && !is_under (name, root, "/proc/")) || stat (name, &status) != 0)
     return -1;
   errno = EISDIR;
   return S_ISREG (status.st_mode) ? open (name, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
@@ -128,6 +139,8 @@ explain (File *file, int error)
     }
   else if (error == ENOENT)
     snprintf (file->cause, sizeof file->cause, "there is no %s", path);
+  else if (error == EXDEV)
+    snprintf (file->cause, sizeof file->cause, "%s leads out of /sys and /proc", path);
   else if (error == EISDIR)
     snprintf (file->cause, sizeof file->cause, "%s is not a plain file", path);
   else

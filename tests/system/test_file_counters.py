@@ -78,6 +78,15 @@ def test_path_is_a_counter_on_the_host_and_on_the_device(work, cli):
         assert list(found) == ids and found[ids[0]]["mean"] == total and found[ids[1]]["total"] is not None
 
 
+@pytest.mark.parametrize("way", ["/proc/self/root", "/proc/.?"])
+def test_no_link_leads_out_of_sys_and_proc(work, cli, way):
+    (work / "private").write_text("1234\n")
+    id = f"{way}{work}/private"
+    cli.run("record", "-d", "local", "-C", f"{id},memory.used", "-o", "a.plumb", "--", "true")
+    assert id not in cli.counters("a.plumb")
+    assert "leads out of /sys and /proc" in cli.warnings("a.plumb")["counter-not-present"]["message"]
+
+
 def test_file_that_stays_at_zero_is_told_apart(work, cli):
     board = Gpu(work, sys_class={"board/busy": 0})
     options = ["-C", f"{BOARD}/busy,/proc/uptime", "--system-wide", "--duration", "0.1", "-o", "a.plumb"]
