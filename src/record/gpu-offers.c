@@ -138,11 +138,11 @@ find_blocker (const PlbGpuMetric *metric, GHashTable *by_id)
   return blocker;
 }
 
-/* Returns: whether one of the ways to @offer is through the counters of @gpu, which is nullable */
+/* Returns: whether one of the ways to @offer is through the counters of @gpu */
 static gboolean
 may_come_from (const PlbCounterOffer *offer, const PlbCounterOffer *gpu)
 {
-  for (gsize vendor = 0; gpu != NULL && vendor < G_N_ELEMENTS (prefixes); vendor++)
+  for (gsize vendor = 0; vendor < G_N_ELEMENTS (prefixes); vendor++)
     for (const PlbGpuMetric *way = offer->metric; g_strcmp0 (way->id, offer->id) == 0; way++)
       if (g_str_has_prefix (gpu->id, prefixes[vendor]) && strstr (way->expression, prefixes[vendor]) != NULL)
         return TRUE;
@@ -154,7 +154,7 @@ static const char *
 explain_absence (const PlbCounterOffer *offer, const PlbCounterOffer *gpu)
 {
   /* Few GPUs have an NPU, so npu.usage is not laid at the door of one that is not known. */
-  gboolean is_of_gpu = g_str_has_prefix (offer->id, "gpu.") && may_come_from (offer, gpu);
+  gboolean is_of_gpu = gpu != NULL && g_str_has_prefix (offer->id, "gpu.") && may_come_from (offer, gpu);
 
   if (is_of_gpu && !gpu->available)
     return gpu->reason;
