@@ -7,6 +7,9 @@
 void plb_offers_add_metrics (GPtrArray *offers);
 /* Gives gpu.timeline the title that it has on this GPU. */
 void plb_offers_title_timeline (GPtrArray *offers);
+/* Where the user's @definitions have a portable metric, withdraws its offer and chooses the others anew: a
+ * clock that was declared in a file then serves gpu.usage. */
+void plb_offers_build_on (GPtrArray *offers, const GPtrArray *definitions);
 /* Returns: (transfer full): all that the catalogue has for @family, as if on a device */
 GPtrArray *plb_offers_of_family (const PlbGpuFamily *family);
 
