@@ -18,3 +18,8 @@ if adwaita_dep.found()
     dependencies: [adwaita_dep, analysis_dep, exchange_dep],
   )
 endif
+
+executable('bench-annotate', 'bench-annotate.c',
+  include_directories: annotate_includes,
+  override_options: ['b_sanitize=none', 'optimization=2'],
+)

@@ -79,3 +79,5 @@ endforeach
 executable('loader', 'loader.c', link_args: '-static', override_options: plain + ['debug=false'])
 
 executable('device-tool', 'device-tool.c', dependencies: device_dep)
+
+subdir('annotated')
