@@ -29,6 +29,7 @@ const PlbSourceOps *const plb_sources[] = {
   &plb_file_source,
   &plb_thermal_source,
   &plb_battery_source,
+  &plb_frames_source,
   &plb_inside_source,
   &plb_output_source,
   &plb_logcat_source,

@@ -103,9 +103,8 @@ static const Function functions[] = {
   CALLED (clRetainEvent),
 };
 
-#define FOR_EACH_FUNCTION(function)                                                                          \
-  for (const Function *function = functions; function < functions + sizeof functions / sizeof *functions;    \
-       function++)
+#define FOR_EACH(item, array)                                                                                \
+  for (const Function *item = array; item < array + sizeof array / sizeof *array; item++)
 
 cl_icd_dispatch plb_cl_below;
 atomic_bool plb_cl_has_entered;
@@ -119,9 +118,9 @@ static _Atomic (const void *) borrowed;
 static void
 complete (Table *table)
 {
-  FOR_EACH_FUNCTION (function)
-  if (table->entries[function->index] == NULL)
-    table->entries[function->index] = function->substitute;
+  FOR_EACH (function, functions)
+    if (table->entries[function->index] == NULL)
+      table->entries[function->index] = function->substitute;
 }
 
 static bool
@@ -132,11 +131,23 @@ has_opencl (void *library)
   return found != NULL && found != (void *) clGetPlatformIDs;
 }
 
-/* Returns: (nullable): a handle that keeps the library loaded, if it is loaded and has OpenCL */
+/* Android's dlopen sees only its caller's namespace, and an app's driver is in another. The function behind
+ * it can be told who calls. */
 static void *
-hold (const char *path)
+open_loaded (const char *path, const void *inside)
 {
-  void *library = *path != '\0' ? dlopen (path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  void *(*open_as) (const char *, int, const void *) = plb_cl_dlsym (RTLD_DEFAULT, "__loader_dlopen");
+
+  return open_as != NULL ? open_as (path, RTLD_LAZY | RTLD_NOLOAD, inside)
+                         : dlopen (path, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+/* @inside is an address in the library.
+ * Returns: (nullable): a handle that keeps it loaded, if it has OpenCL */
+static void *
+hold (const char *path, const void *inside)
+{
+  void *library = *path != '\0' ? open_loaded (path, inside) : NULL;
 
   if (library == NULL || has_opencl (library))
     return library;
@@ -149,13 +160,15 @@ hold_owner (const void *address)
 {
   Dl_info info;
 
-  return address != NULL && dladdr (address, &info) != 0 ? hold (info.dli_fname) : NULL;
+  return address != NULL && dladdr (address, &info) != 0 ? hold (info.dli_fname, address) : NULL;
 }
 
 typedef struct
 {
+  const char *part;
   size_t to_skip;
   char path[1024];
+  const void *inside;
 } Search;
 
 static int
@@ -163,28 +176,38 @@ copy_path (struct dl_phdr_info *info, size_t size, void *data)
 {
   Search *search = data;
 
-  if (search->to_skip-- > 0)
+  if (info->dlpi_name == NULL || strstr (info->dlpi_name, search->part) == NULL || search->to_skip-- > 0)
     return 0;
-  snprintf (search->path, sizeof search->path, "%s", info->dlpi_name != NULL ? info->dlpi_name : "");
+  snprintf (search->path, sizeof search->path, "%s", info->dlpi_name);
+  search->inside = info->dlpi_phdr;
   return 1;
 }
 
-/* A plugin's calls come to a preloaded library, although its driver is out of RTLD_NEXT's reach. Libraries
- * are listed in the order of loading, so a loader or a vendor's shim comes before the driver behind it. */
+/* Libraries are listed in the order of loading, so a loader or a vendor's shim comes before what it loads. */
 static void *
-hold_first_driver (void)
+hold_first (const char *part_of_path)
 {
   void *library = NULL;
 
   for (size_t i = 0; library == NULL; i++)
     {
-      Search search = { .to_skip = i };
+      Search search = { .part = part_of_path, .to_skip = i };
 
       if (dl_iterate_phdr (copy_path, &search) == 0)
         break;
-      library = hold (search.path);
+      library = hold (search.path, search.inside);
     }
   return library;
+}
+
+/* A plugin's calls come to a preloaded library, although its driver is out of RTLD_NEXT's reach. The usual
+ * name goes first, since a graphics driver that was loaded earlier may have OpenCL too. */
+static void *
+hold_driver (void)
+{
+  void *library = hold_first ("libOpenCL");
+
+  return library != NULL ? library : hold_first ("");
 }
 
 static void
@@ -192,8 +215,8 @@ adopt (void *library, bool is_borrowed)
 {
   Table table = { 0 };
 
-  FOR_EACH_FUNCTION (function)
-  table.entries[function->index] = plb_cl_dlsym (library, function->name);
+  FOR_EACH (function, functions)
+    table.entries[function->index] = plb_cl_dlsym (library, function->name);
   complete (&table);
 
   pthread_mutex_lock (&lock);
@@ -206,7 +229,7 @@ adopt (void *library, bool is_borrowed)
   pthread_mutex_unlock (&lock);
 }
 
-/* @fallback serves for a driver in another of the dynamic linker's namespaces, as Android's are. */
+/* @fallback serves for a driver in a namespace that cannot be searched. */
 static bool
 find_driver (void *fallback)
 {
@@ -217,7 +240,7 @@ find_driver (void *fallback)
     return true;
 
   next = plb_cl_dlsym (RTLD_NEXT, FIRST_CALL);
-  library = next != NULL ? hold_owner (next) : hold_first_driver ();
+  library = next != NULL ? hold_owner (next) : hold_driver ();
   if (next != NULL || library != NULL)
     adopt (next != NULL ? RTLD_NEXT : library, false);
   else if (fallback != NULL && has_opencl (fallback))
@@ -261,9 +284,9 @@ plb_cl_enter (void)
 static const Function *
 find_function (const char *name)
 {
-  FOR_EACH_FUNCTION (function)
-  if (strcmp (function->name, name) == 0)
-    return function;
+  FOR_EACH (function, functions)
+    if (strcmp (function->name, name) == 0)
+      return function;
   return NULL;
 }
 
@@ -348,8 +371,9 @@ join_loader (cl_uint n_entries, const cl_icd_dispatch *target, cl_uint *out_n_en
 
   /* The program may close the loader while the layer still has events to release through it. */
   hold_owner (loader);
-  FOR_EACH_FUNCTION (function)
-  hooks.entries[function->index] = function->hook;
+  dlerror ();
+  FOR_EACH (function, functions)
+    hooks.entries[function->index] = function->hook;
   *out_dispatch = &hooks.named;
   return CL_SUCCESS;
 }
