@@ -23,9 +23,10 @@
 
 /* Those of data/templates/default.json. */
 static const char *const usual_counters[] = {
-  "process.cpu_time",         "cpu.usage",       "process.rss",      "process.page_faults",
-  "process.context_switches", "thread.cpu_time", "process.threads",  "process.io_read",
-  "process.io_write",         "cpu.frequency",   "memory.available", "thermal.temperature",
+  "process.cpu_time",         "cpu.usage",        "process.rss",     "process.page_faults",
+  "process.context_switches", "thread.cpu_time",  "app.annotations", "process.threads",
+  "process.io_read",          "process.io_write", "cpu.frequency",   "memory.available",
+  "thermal.temperature",
 };
 
 typedef struct
