@@ -100,7 +100,8 @@ class Timeline:
 
 
 def record(cli, *command):
-    cli.run("record", "-C", "gpu.timeline", "-o", "a.plumb", "--", *command)
+    """With "on", what `env` starts has the layer preloaded too."""
+    cli.run("record", "-C", "gpu.timeline", "--gpu-layer", "on", "-o", "a.plumb", "--", *command)
     timeline = Timeline(cli)
     assert timeline.info["target"]["exit_status"] == 0, timeline.output
     return timeline
@@ -146,7 +147,7 @@ def test_driver_that_a_plugin_loaded_is_found(cli):
 
 @pytest.mark.parametrize("clock", ["far", "terse"])
 def test_driver_with_no_loader_and_a_clock_of_its_own(cli, no_loader, clock):
-    timeline = record(cli, *no_loader, f"STAND_IN_CLOCK={clock}", WORK, "kernels")
+    timeline = record(cli, *no_loader, f"STAND_IN_QUIRK={clock}", WORK, "kernels")
     check_kernels(timeline)
     assert printed_times(timeline)[0][2] > 2**63
     assert {"since_queued_ns" in slice.args for slice in timeline.work} == {clock == "far"}
@@ -200,8 +201,17 @@ def test_transfers_have_their_bytes(cli, sanitized):
     timeline.check_order()
 
 
-def test_command_buffer_and_native_kernel_are_a_slice_each(cli):
-    assert record(cli, WORK, "others").count() == {"clEnqueueCommandBufferKHR": 1, "clEnqueueNativeKernel": 1}
+def test_native_kernel_is_a_slice_and_a_command_buffer_a_warning(cli):
+    timeline = record(cli, WORK, "others")
+    assert timeline.count() == {"clEnqueueNativeKernel": 1} and timeline.warnings == {"opencl-command-buffer"}
+
+
+@pytest.mark.parametrize(
+    "fault, warning", [("failing", "opencl-command-failed"), ("stopped", "opencl-no-times")]
+)
+def test_commands_without_times_are_a_warning_and_no_slice(cli, no_loader, fault, warning):
+    timeline = record(cli, *no_loader, f"STAND_IN_QUIRK={fault}", WORK, "kernels")
+    assert not timeline.work and timeline.warnings == {warning}
 
 
 def test_program_sees_the_same_with_a_capture_with_none_and_with_no_layer(cli, sanitized):

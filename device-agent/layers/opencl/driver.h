@@ -37,3 +37,12 @@ bool plb_cl_has_borrowed (const void *library);
 
 /* Gives @value as a clGet…Info function does, whose last three parameters follow. */
 cl_int plb_cl_answer (const void *value, size_t value_size, size_t size, void *out, size_t *out_size);
+
+/* For a warning that each call could give. Returns: whether this capture has yet to see @latch */
+static inline bool
+plb_cl_is_first_in_capture (atomic_uint *latch)
+{
+  uint32_t capture = plb_report_get_capture ();
+
+  return *latch != capture && atomic_exchange (latch, capture) != capture;
+}

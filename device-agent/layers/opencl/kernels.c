@@ -37,13 +37,6 @@ end_kernel (PlbClCall *call, cl_int status, cl_kernel kernel, cl_uint n_dimensio
   return plb_cl_end (call, PLB_CL_KERNEL, status);
 }
 
-static cl_int
-end_unnamed (PlbClCall *call, cl_int status)
-{
-  plb_cl_accept (call, status);
-  return plb_cl_end (call, PLB_CL_KERNEL, status);
-}
-
 PLB_EXPORT cl_int
 clEnqueueNDRangeKernel (cl_command_queue queue, cl_kernel kernel, cl_uint n_dimensions, const size_t *offset,
                         const size_t *global, const size_t *local, cl_uint n_waits, const cl_event *waits,
@@ -73,51 +66,43 @@ clEnqueueNativeKernel (cl_command_queue queue, void (*function) (void *), void *
                        const cl_event *waits, cl_event *event)
 {
   PlbClCall call = plb_cl_begin (__func__, queue, CL_FALSE, event);
+  cl_int status = plb_cl ()->clEnqueueNativeKernel (queue, function, arguments, size, n_buffers, buffers,
+                                                    places, n_waits, waits, call.event);
 
-  return end_unnamed (&call, plb_cl ()->clEnqueueNativeKernel (queue, function, arguments, size, n_buffers,
-                                                               buffers, places, n_waits, waits, call.event));
+  plb_cl_accept (&call, status);
+  return plb_cl_end (&call, PLB_CL_KERNEL, status);
 }
 
-/* cl_khr_command_buffer: the driver times a whole buffer, and nothing in it. Only one platform's function can
- * be stood in for, since the handles do not tell whose they are. */
+/* cl_khr_command_buffer: nothing in a buffer has an event, and the buffer's own need not span its work. Only
+ * one platform's function can be stood in for, since the handles do not tell whose they are. */
 
 typedef cl_int (*EnqueueBuffer) (cl_uint n_queues, cl_command_queue *queues, void *buffer, cl_uint n_waits,
                                  const cl_event *waits, cl_event *event);
-typedef cl_int (*GetBufferInfo) (void *buffer, cl_uint what, size_t size, void *out, size_t *out_size);
 
 static _Atomic (EnqueueBuffer) enqueue_buffer_below;
-static _Atomic (GetBufferInfo) get_buffer_info;
 
 static cl_int
 enqueue_buffer (cl_uint n_queues, cl_command_queue *queues, void *buffer, cl_uint n_waits,
                 const cl_event *waits, cl_event *event)
 {
-  cl_command_queue own[16] = { NULL };
-  PlbClCall call;
+  static atomic_uint warned;
 
-  if (n_queues > 0 && queues != NULL)
-    own[0] = queues[0];
-  else if (buffer != NULL && plb_report_poll ())
-    get_buffer_info (buffer, CL_COMMAND_BUFFER_QUEUES_KHR, sizeof own, own, NULL);
-
-  call = plb_cl_begin ("clEnqueueCommandBufferKHR", own[0], CL_FALSE, event);
-  return end_unnamed (&call, enqueue_buffer_below (n_queues, queues, buffer, n_waits, waits, call.event));
+  if (plb_report_poll () && plb_cl_is_first_in_capture (&warned))
+    plb_report_warn ("opencl-command-buffer",
+                     "The program runs OpenCL command buffers, whose kernels the driver does not time. They "
+                     "are not shown.",
+                     "Have it enqueue its kernels one by one.");
+  return enqueue_buffer_below (n_queues, queues, buffer, n_waits, waits, event);
 }
 
 PLB_EXPORT void *
 clGetExtensionFunctionAddressForPlatform (cl_platform_id platform, const char *name)
 {
   void *found = plb_cl ()->clGetExtensionFunctionAddressForPlatform (platform, name);
-  EnqueueBuffer first = NULL;
-  void *get_info;
+  EnqueueBuffer none = NULL;
 
   if (found == NULL || strcmp (name, "clEnqueueCommandBufferKHR") != 0)
     return found;
-  get_info = plb_cl ()->clGetExtensionFunctionAddressForPlatform (platform, "clGetCommandBufferInfoKHR");
-  if (get_info == NULL
-      || (!atomic_compare_exchange_strong (&enqueue_buffer_below, &first, (EnqueueBuffer) found)
-          && first != (EnqueueBuffer) found))
-    return found;
-  get_buffer_info = (GetBufferInfo) get_info;
-  return (void *) enqueue_buffer;
+  atomic_compare_exchange_strong (&enqueue_buffer_below, &none, (EnqueueBuffer) found);
+  return enqueue_buffer_below == (EnqueueBuffer) found ? (void *) enqueue_buffer : found;
 }

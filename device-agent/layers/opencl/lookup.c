@@ -28,7 +28,10 @@ get_real_dlsym (void)
 void *
 plb_cl_dlsym (void *library, const char *name)
 {
-  return get_real_dlsym () (library, name);
+  /* After a tail call RTLD_NEXT could start from the program, and find the layer. */
+  void *volatile found = get_real_dlsym () (library, name);
+
+  return found;
 }
 
 /* A program finds a hook only where it would have found the function that the hook calls. So it still learns

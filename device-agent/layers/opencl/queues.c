@@ -95,6 +95,7 @@ place (cl_command_queue handle, cl_device_id device, const char *device_name, cl
 static PlbClQueue *
 add (cl_command_queue handle)
 {
+  static atomic_uint warned;
   const cl_icd_dispatch *cl = plb_cl ();
   char device_name[256] = "";
   cl_device_id device;
@@ -112,7 +113,7 @@ add (cl_command_queue handle)
   self = place (handle, device, device_name, flags);
   pthread_mutex_unlock (&plb_cl_lock);
 
-  if (self == NULL)
+  if (self == NULL && plb_cl_is_first_in_capture (&warned))
     plb_report_warn (
         "opencl-too-many-queues",
         "The program has more than 256 OpenCL queues at once. The work of the others is not shown.",
@@ -123,7 +124,7 @@ add (cl_command_queue handle)
 PlbClQueue *
 plb_cl_queue_find_profiled (cl_command_queue handle)
 {
-  static atomic_uint warned_capture;
+  static atomic_uint warned;
   PlbClQueue *self = find (handle);
 
   if (self == NULL || self->n_references <= 0)
@@ -131,7 +132,7 @@ plb_cl_queue_find_profiled (cl_command_queue handle)
   if (self == NULL || self->is_profiled)
     return self;
 
-  if (atomic_exchange (&warned_capture, plb_report_get_capture ()) != plb_report_get_capture ())
+  if (plb_cl_is_first_in_capture (&warned))
     plb_report_warn (
         "opencl-queue-not-profiled",
         "An OpenCL queue has profiling off, so its work is not shown. It was made before the capture "

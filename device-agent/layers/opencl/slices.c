@@ -40,6 +40,10 @@ read_times (const PlbClCommand *command, PlbClTimes *times)
 static void
 warn_of_no_times (const PlbClCommand *command)
 {
+  static atomic_uint warned[2];
+
+  if (!plb_cl_is_first_in_capture (&warned[command->has_failed]))
+    return;
   if (command->has_failed)
     plb_report_warn ("opencl-command-failed", "An OpenCL command ended with an error, and is not shown.",
                      "Check the status of the program's events.");

@@ -1,7 +1,11 @@
 /* A stand-in for a vendor's libOpenCL.so: a driver with no loader, and so no layers. PoCL does its work.
  *
- * With STAND_IN_CLOCK set, its clock is centuries from the CPU's and 0.1% fast. If that says "terse", it also
- * leaves the queued and submitted times at zero. */
+ * STAND_IN_QUIRK may be:
+ *   far      its clock is centuries from the CPU's, and 0.1% fast
+ *   terse    the same, and it leaves the queued and submitted times at zero
+ *   stopped  it leaves all times at zero
+ *   failing  every command ends with an error
+ */
 
 #include "setup.h"
 
@@ -34,7 +38,6 @@ FORWARD (clFinish)
 FORWARD (clGetCommandQueueInfo)
 FORWARD (clGetDeviceIDs)
 FORWARD (clGetDeviceInfo)
-FORWARD (clGetEventInfo)
 FORWARD (clGetKernelInfo)
 FORWARD (clGetProgramInfo)
 FORWARD (clReleaseEvent)
@@ -68,17 +71,33 @@ clEnqueueTask (cl_command_queue queue, cl_kernel kernel, cl_uint n_waits, const 
   return clEnqueueNDRangeKernel (queue, kernel, 1, NULL, &one, &one, n_waits, waits, event);
 }
 
+static bool
+has_quirk (const char *name)
+{
+  const char *quirk = getenv ("STAND_IN_QUIRK");
+
+  return quirk != NULL && strcmp (quirk, name) == 0;
+}
+
+cl_int
+clGetEventInfo (cl_event event, cl_event_info what, size_t size, void *out, size_t *out_size)
+{
+  cl_int status = pocl->clGetEventInfo (event, what, size, out, out_size);
+
+  if (what == CL_EVENT_COMMAND_EXECUTION_STATUS && *(cl_int *) out == CL_COMPLETE && has_quirk ("failing"))
+    *(cl_int *) out = CL_OUT_OF_RESOURCES;
+  return status;
+}
+
 cl_int
 clGetEventProfilingInfo (cl_event event, cl_profiling_info what, size_t size, void *out, size_t *out_size)
 {
   cl_int status = pocl->clGetEventProfilingInfo (event, what, size, out, out_size);
-  const char *clock = getenv ("STAND_IN_CLOCK");
   cl_ulong *time = out;
 
-  if (status != CL_SUCCESS || clock == NULL)
-    return status;
-  *time += *time / 1000 + 0xC000000000000000;
-  if (strcmp (clock, "terse") == 0 && what < CL_PROFILING_COMMAND_START)
+  if (has_quirk ("far") || has_quirk ("terse"))
+    *time += *time / 1000 + 0xC000000000000000;
+  if (has_quirk ("stopped") || (has_quirk ("terse") && what < CL_PROFILING_COMMAND_START))
     *time = 0;
   return status;
 }
