@@ -44,7 +44,7 @@ read_by_hand (cl_event event)
 static void
 run_batch (Way way, cl_kernel kernel, size_t count, bool is_gated)
 {
-  cl_api_clEnqueueNDRangeKernel enqueue
+  __typeof__ (&clEnqueueNDRangeKernel) enqueue
       = way == LAYERED ? clEnqueueNDRangeKernel : driver->clEnqueueNDRangeKernel;
   cl_event gate = is_gated ? clCreateUserEvent (context, NULL) : NULL;
   cl_event events[BATCH];

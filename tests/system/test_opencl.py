@@ -23,6 +23,7 @@ WORK, LOOKUP, DRIVER = PROGRAMS / "cl-work", PROGRAMS / "cl-lookup", PROGRAMS / 
 LAYERS = paths.AGENTS / "layers"
 LAYER = LAYERS / f"glibc-{os.uname().machine}-libplumbline-opencl.so"
 LONG_NAME = "a_kernel_whose_name_is_as_long_as_those_that_template_libraries_make_up"
+NOTHING_FOUND = ["OpenCL 0, error 1", "close 1, error 0", "next 1", "platforms 0, loaded 0"]
 G610 = {**G710, "gpu_id": 0xA8670005, "core_groups": [0x50005]}
 
 # `record` sets both variables. These words, before a command, leave one route.
@@ -173,11 +174,27 @@ def test_loader_that_the_program_closes_stays_for_the_layer(cli):
     assert record(cli, *AS_LAYER, LOOKUP, "open", "libOpenCL.so.1").count() == {"clEnqueueFillBuffer": 5}
 
 
+def test_newer_loader_starts_and_ends_the_layer(cli):
+    assert record(cli, *AS_LAYER, LOOKUP, "load", DRIVER, LAYER).count() == {"clEnqueueFillBuffer": 5}
+
+
 def test_program_with_no_opencl_finds_none(cli):
-    expected = ["OpenCL 0, error 1", "close 1, error 0", "next 1", "platforms 0, loaded 0"]
     timeline = record(cli, LOOKUP, "probe")
-    assert timeline.output == run(LOOKUP, "probe") == expected
+    assert timeline.output == run(LOOKUP, "probe") == NOTHING_FOUND
     assert "no-gpu-api" in timeline.warnings and not timeline.calls
+
+
+@pytest.mark.parametrize(
+    "arch, emulator, triplet",
+    [("aarch64", "qemu-aarch64", "aarch64-linux-gnu"), ("armv7", "qemu-arm", "arm-linux-gnueabihf")],
+)
+def test_dlsym_works_through_the_arm_builds(arch, emulator, triplet):
+    program, layer = PROGRAMS / f"cl-lookup-{arch}", LAYERS / f"glibc-{arch}-libplumbline-opencl.so"
+    if not program.exists() or not shutil.which(emulator):
+        pytest.skip(f"it needs a compiler for {arch}, and {emulator}")
+    command = [emulator, "-L", f"/usr/{triplet}", "-E", f"LD_PRELOAD={layer}", program, "probe"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (result.stdout.splitlines(), result.stderr) == (NOTHING_FOUND, "")
 
 
 def test_program_that_makes_one_call_and_exits_is_caught(cli):
@@ -250,12 +267,18 @@ def test_work_that_is_finished_when_the_capture_stops_is_reported(work, cli):
     assert Timeline(cli).count() == {"blur": 7}
 
 
-def test_commands_beyond_the_layers_room_are_counted_as_lost():
-    variables = [f"OPENCL_LAYERS={LAYER}"]
-    request = {"target": agents.PROGRAM, "counters": ["gpu.timeline"], "environment": variables}
-    said = agents.run(program=agents.NATIVE, command=[str(WORK), "flood"], **request)
-    assert said.records["exit"][0].status == 0
-    assert sum(loss.slices for loss in said.records["loss"]) >= 100
+def test_commands_beyond_the_layers_room_are_counted_as_lost(work, cli):
+    command = ["env", f"OPENCL_LAYERS={LAYER}", str(WORK), "flood"]
+    request = {"target": agents.PROGRAM, "counters": ["gpu.timeline"], "command": command, "rate_hz": 10}
+    with open(work / "a.plumb", "w+b") as file:
+        with subprocess.Popen([agents.NATIVE, "--pipe"], stdin=subprocess.PIPE, stdout=file) as agent:
+            os.write(agent.stdin.fileno(), agents.message("request", **request))
+            assert agent.wait(120) == 0
+        file.seek(0)
+        lost = sum(loss.slices for loss in agents.Stream().read_all(file).records["loss"])
+    kept = {row["name"]: row["count"] for row in cli.report("a.plumb", "slices")}
+    # An enqueue and a kernel each, the build, and the clFinish.
+    assert sum(kept.values()) + lost == 2 * (65536 + 100) + 2 and kept["blur"] <= 65536
 
 
 def test_queues_beyond_the_layers_room_are_left_alone_and_released_ones_make_room(cli, sanitized):

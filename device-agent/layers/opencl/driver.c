@@ -349,7 +349,8 @@ choose_loader (const cl_icd_dispatch *target, size_t n_entries)
   is_first = !is_route_chosen;
   if (is_first)
     plb_cl_below = table.named;
-  is_route_chosen = has_driver = true;
+  is_route_chosen = true;
+  has_driver = true;
   pthread_mutex_unlock (&lock);
   return is_first;
 }

@@ -3,12 +3,14 @@
  *   cl-lookup probe                 prints what dlsym finds with no driver loaded
  *   cl-lookup plugin FILE SCENE     runs cl-work as a plugin
  *   cl-lookup open|apart LIBRARY    does five fills through dlsym; "apart" is in a namespace of its own
+ *   cl-lookup load DRIVER LAYER     does them as the newer loaders would, and unloads the layer
  */
 
 #include "setup.h"
 
 #include <dlfcn.h>
 #include <string.h>
+#include <unistd.h>
 
 #define CL(name) ((__typeof__ (&name)) dlsym (library, #name))
 
@@ -60,6 +62,35 @@ fill (void *library)
   return dlclose (library);
 }
 
+static int
+act_as_loader (void *library, void *layer)
+{
+  cl_int (*start) (cl_uint, const cl_icd_dispatch *, cl_uint *, const cl_icd_dispatch **, const void *)
+      = dlsym (layer, "clInitLayerWithProperties");
+  const cl_icd_dispatch *driver;
+  const cl_icd_dispatch *hooks;
+  cl_platform_id first;
+  cl_device_id chosen;
+  cl_uint count;
+
+  CL (clGetPlatformIDs) (1, &first, NULL);
+  driver = *(const cl_icd_dispatch **) first;
+  if (start (sizeof *driver / sizeof (void *), driver, &count, &hooks, NULL) != CL_SUCCESS
+      || hooks->clGetDeviceIDs (first, CL_DEVICE_TYPE_ALL, 1, &chosen, NULL) != CL_SUCCESS)
+    return 1;
+
+  cl_context own = driver->clCreateContext (NULL, 1, &chosen, NULL, NULL, NULL);
+  cl_command_queue queue = hooks->clCreateCommandQueue (own, chosen, 0, NULL);
+  cl_mem buffer = driver->clCreateBuffer (own, 0, 64, NULL, NULL);
+  cl_event gate = driver->clCreateUserEvent (own, NULL);
+
+  for (size_t i = 0; i < 5; i++)
+    hooks->clEnqueueFillBuffer (queue, buffer, "", 1, 0, 64, 1, &gate, NULL);
+  driver->clSetUserEventStatus (gate, CL_COMPLETE);
+  driver->clFinish (queue);
+  _exit (((cl_int (*) (void)) dlsym (layer, "clDeinitLayer")) ());
+}
+
 int
 main (int argc, char **argv)
 {
@@ -69,5 +100,7 @@ main (int argc, char **argv)
     return fill (dlopen (argv[2], RTLD_NOW));
   if (argc == 3 && strcmp (argv[1], "apart") == 0)
     return fill (dlmopen (LM_ID_NEWLM, argv[2], RTLD_NOW));
+  if (argc == 4 && strcmp (argv[1], "load") == 0)
+    return act_as_loader (dlopen (argv[2], RTLD_NOW), dlopen (argv[3], RTLD_NOW));
   return probe ();
 }

@@ -8,8 +8,8 @@ cl_mem values;
 
 static const char *source = "void work (global int *values, int n) {\n"
                             "  uint x = 1;\n"
-                            "  while (n-- > 0) x = (x ^ (x >> 7)) * 69069 | 1;\n"
-                            "  values[get_global_id (1) * 64 + get_global_id (0)] += STEP * (x & 1);\n"
+                            "  while (n-- > 0) x = (x ^ (x >> 7)) * 69069;\n"
+                            "  values[get_global_id (1) * 64 + get_global_id (0)] += STEP * (x != 0);\n"
                             "}\n"
                             "kernel void blur (global int *values, int n) { work (values, n); }\n"
                             "kernel void " LONG_NAME " (global int *values, int n) { work (values, n); }\n";

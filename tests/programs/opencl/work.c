@@ -187,7 +187,9 @@ build_more (void)
   CHECK (status);
 }
 
-#define EXTENSION(name) ((__typeof__ (&name)) clGetExtensionFunctionAddressForPlatform (platform, #name))
+/* Headers disagree about this provisional extension, so its functions are declared here. */
+#define EXTENSION(name, type, ...)                                                                           \
+  ((type (*) (__VA_ARGS__)) clGetExtensionFunctionAddressForPlatform (platform, name))
 
 static void
 do_nothing (void *unused)
@@ -198,11 +200,12 @@ static void
 run_others (void)
 {
   cl_command_queue queue = make_queue (0);
-  cl_command_buffer_khr buffer = EXTENSION (clCreateCommandBufferKHR) (1, &queue, NULL, NULL);
+  void *buffer = EXTENSION ("clCreateCommandBufferKHR", void *, cl_uint, void *, void *, void *) (1, &queue,
+                                                                                                  NULL, NULL);
 
-  CHECK (EXTENSION (clCommandFillBufferKHR) (buffer, NULL, values, "", 1, 0, 64, 0, NULL, NULL, NULL));
-  CHECK (EXTENSION (clFinalizeCommandBufferKHR) (buffer));
-  CHECK (EXTENSION (clEnqueueCommandBufferKHR) (0, NULL, buffer, 0, NULL, NULL));
+  CHECK (EXTENSION ("clFinalizeCommandBufferKHR", cl_int, void *) (buffer));
+  CHECK (EXTENSION ("clEnqueueCommandBufferKHR", cl_int, cl_uint, void *, void *, cl_uint, void *,
+                    void *) (0, NULL, buffer, 0, NULL, NULL));
   CHECK (clEnqueueNativeKernel (queue, do_nothing, NULL, 0, 0, NULL, NULL, 0, NULL, NULL));
   CHECK (clFinish (queue));
 }
