@@ -11,7 +11,9 @@
 
 #define DENIED_FIX "Record as root (on Android, on a userdebug build)."
 #define ABSENT_FIX "Leave it out: this device has no such sensor or driver."
-#define UNKNOWN_FIX "Run “plumbline-cli counters” for the list."
+#define UNKNOWN_FIX                                                                                          \
+  "Run “plumbline-agent --print counters” for the list. GPU metrics such as gpu.usage are not in it: "   \
+  "record mali.* or adreno.*, and apply a template to the capture."
 
 static PlbSource *
 create (const PlbSourceOps *ops, PlbContext *context)

@@ -258,6 +258,17 @@ report_unknown (const char *name, GError **error)
                _ ("There is no template “%s”. Give a JSON file, or one of: %s."), name, names->str);
 }
 
+/* The catalogue finds a GPU in "g610-tuning" too, but that is more likely a template that is not there. */
+static gboolean
+is_product_name (const char *name)
+{
+  return g_utf8_validate (name, -1, NULL)
+         && g_regex_match_simple (
+             "^(immortalis|\\D*\\d+(xx|ae|l|v\\d+)?"
+             "([ _-]+(ultra|premium|pro|immortalis|m[cp]\\d+|r\\d+p\\d+|5th generation))*)$",
+             name, G_REGEX_CASELESS, 0);
+}
+
 PlbTemplate *
 plb_template_load (const char *name_or_path, GError **error)
 {
@@ -276,7 +287,7 @@ plb_template_load (const char *name_or_path, GError **error)
   if (g_file_test (name_or_path, G_FILE_TEST_IS_REGULAR))
     return load_file (name_or_path, error);
 
-  const PlbGpuFamily *family = plb_gpu_find_by_name (name_or_path);
+  const PlbGpuFamily *family = is_product_name (name_or_path) ? plb_gpu_find_by_name (name_or_path) : NULL;
   if (family != NULL)
     return g_str_equal (family->key, name_or_path) ? load_gpu (family)
                                                    : plb_template_load (family->key, error);

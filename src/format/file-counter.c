@@ -4,6 +4,7 @@
 
 #define N_(text) text
 #define MAX_FIELD 9999
+#define MAX_EXPONENT 400
 
 static int
 digit_value (char c, unsigned base)
@@ -38,6 +39,25 @@ unescape (const char *text, char *out)
   return text;
 }
 
+/* Only one with a sign counts, as printf() writes it, since "1e5" may be part of a name. */
+static const char *
+read_exponent (const char *text, PlbFileValue *out)
+{
+  double power = 1;
+  int exponent = 0;
+
+  if ((text[0] | 0x20) != 'e' || (text[1] != '-' && text[1] != '+') || digit_value (text[2], 10) < 0)
+    return text;
+
+  bool is_negative = text[1] == '-';
+  for (text += 2; digit_value (*text, 10) >= 0; text++)
+    exponent = exponent < MAX_EXPONENT ? exponent * 10 + digit_value (*text, 10) : exponent;
+  while (exponent-- > 0)
+    power *= 10;
+  *out = (PlbFileValue){ is_negative ? out->real / power : out->real * power };
+  return text;
+}
+
 /* The same in every locale, which strtod() is not. Returns: what follows the number */
 static const char *
 read_number (const char *text, PlbFileValue *out)
@@ -55,8 +75,10 @@ read_number (const char *text, PlbFileValue *out)
     }
   if (out->is_whole)
     out->real = (double) out->whole;
-  if (base == 16 || text[0] != '.' || digit_value (text[1], base) < 0)
+  if (base == 16)
     return text;
+  if (text[0] != '.' || digit_value (text[1], base) < 0)
+    return read_exponent (text, out);
 
   out->is_whole = false;
   for (text++; (digit = digit_value (*text, base)) >= 0; text++)
@@ -66,7 +88,7 @@ read_number (const char *text, PlbFileValue *out)
         divisor *= base;
       }
   out->real /= divisor;
-  return text;
+  return read_exponent (text, out);
 }
 
 /* Returns: what follows the option, or NULL if it is none */
@@ -141,7 +163,7 @@ plb_file_counter_find (const PlbFileCounter *self, const char *text, PlbFileValu
   for (const char *at = start; at != NULL && *at != '\0' && !(has_key && *at == '\n');)
     {
       /* The digits in "Core0" are no number, and the hyphen in "0-3" is no sign. */
-      if (digit_value (*at, 10) < 0 || (at > start && is_word_character (at[-1])))
+      if (digit_value (at[*at == '.'], 10) < 0 || (at > start && is_word_character (at[-1])))
         {
           at++;
           continue;

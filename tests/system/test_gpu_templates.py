@@ -47,6 +47,15 @@ def test_catalogue_is_browsed_with_no_device(cli):
     assert "Give one" in cli.run("counters", "--gpu", "G2", "-d", "local", status=2).stderr
 
 
+def test_only_a_products_whole_name_finds_its_template(cli):
+    def load(name, status):
+        return cli.run("record", "-t", name, "--dry-run", "--", "true", status=status)
+
+    assert "mali-g2 " in load("Mali G2-Ultra - 5th Generation", 0).stdout
+    assert "mali-g78 " in load("Mali-G78AE MP14", 0).stdout
+    assert "There is no template" in load("g610-tuning", 2).stderr + load("640x480", 2).stderr
+
+
 def test_device_and_catalogue_agree_and_its_template_comes_first(work, cli):
     gpu = Gpu(work, mali(G2))
     offered = cli.json("counters", "-d", "local", wrapper=gpu.wrapper)

@@ -33,7 +33,7 @@ is_taken (const char *title)
 
   *strrchr (name, '.') = '\0';
   existing = plb_template_load (name, NULL);
-  return existing != NULL || g_file_test (path, G_FILE_TEST_EXISTS);
+  return (existing != NULL && g_str_equal (existing->name, name)) || g_file_test (path, G_FILE_TEST_EXISTS);
 }
 
 static void
