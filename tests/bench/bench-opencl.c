@@ -101,7 +101,7 @@ main (int argc, char **argv)
 
   measure ("call", n_rounds, 0, BATCH, CLOCK_THREAD_CPUTIME_ID);
   measure ("empty", n_rounds, 0, BATCH, CLOCK_MONOTONIC);
-  measure ("short", n_rounds, 50000, 20, CLOCK_MONOTONIC);
-  measure ("long", n_rounds, 500000, 5, CLOCK_MONOTONIC);
+  measure ("short", n_rounds, 50000, 10, CLOCK_MONOTONIC);
+  measure ("long", n_rounds, 500000, 1, CLOCK_MONOTONIC);
   return 0;
 }

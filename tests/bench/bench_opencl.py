@@ -18,7 +18,7 @@ from support.cli import Cli
 
 PROGRAM = paths.PROGRAMS / "opencl/bench-opencl"
 #: In each round, through the layer.
-N_KERNELS = 225
+N_KERNELS = 211
 
 
 def measure(rounds, folder):
@@ -35,19 +35,18 @@ def measure(rounds, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=300)
+    parser.add_argument("--rounds", type=int, default=1000)
     with tempfile.TemporaryDirectory() as folder:
         costs = measure(parser.parse_args().rounds, pathlib.Path(folder))
 
-    def median(what, figure):
-        return statistics.median(figure(*round) for round in costs[what])
+    bare, slowing = {}, {}
+    for what, rounds in costs.items():
+        # Other work on the machine only ever adds, so the quickest rounds are the steadiest.
+        bare[what], by_hand, layered = (statistics.quantiles(way, n=100)[0] for way in zip(*rounds))
+        slowing[what] = 100 * (layered / bare[what] - 1)
+        if what == "call":
+            needed, added = by_hand - bare[what], layered - bare[what]
 
-    bare = {what: median(what, lambda bare, by_hand, layered: bare) for what in costs}
-    slowing = {
-        what: median(what, lambda bare, by_hand, layered: 100 * (layered / bare - 1)) for what in costs
-    }
-    needed = median("call", lambda bare, by_hand, layered: by_hand - bare)
-    added = median("call", lambda bare, by_hand, layered: layered - bare)
     print(f"An enqueue, ns of its thread's CPU: bare {bare['call']:.0f};")
     print(f"  the driver calls that any layer needs add {needed:.0f}, and this one in all {added:.0f}")
     print(

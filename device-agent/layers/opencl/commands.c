@@ -265,6 +265,19 @@ is_drivers_own (const cl_event *out_event)
          && (uintptr_t) out_event - (uintptr_t) pool < PLB_CL_MAX_COMMANDS * sizeof (PlbClCommand);
 }
 
+/* Clearing all of it would cost as much as the driver's calls. */
+static void
+prepare (PlbClCommand *command, PlbClQueue *queue, const char *name)
+{
+  command->queue = queue;
+  command->event = NULL;
+  command->capture = plb_report_get_capture ();
+  command->name = name;
+  command->long_name = NULL;
+  command->bytes = 0;
+  command->n_dimensions = 0;
+}
+
 PlbClCall
 plb_cl_begin (const char *name, cl_command_queue handle, cl_bool is_blocking, cl_event *out_event)
 {
@@ -284,7 +297,7 @@ plb_cl_begin (const char *name, cl_command_queue handle, cl_bool is_blocking, cl
   call.command = queue != NULL ? take_command () : NULL;
   if (call.command != NULL)
     {
-      *call.command = (PlbClCommand){ .queue = queue, .name = name, .capture = plb_report_get_capture () };
+      prepare (call.command, queue, name);
       call.event = &call.command->event;
     }
   else if (queue != NULL)

@@ -31,8 +31,8 @@ end_kernel (PlbClCall *call, cl_int status, cl_kernel kernel, cl_uint n_dimensio
       plb_cl_note_kernel (kernel, command->queue->device);
       command->n_dimensions = n_dimensions <= 3 ? n_dimensions : 0;
       for (size_t i = 0; i < 3; i++)
-        for (cl_uint j = 0; sizes[i] != NULL && j < command->n_dimensions; j++)
-          command->sizes[i][j] = sizes[i][j];
+        for (cl_uint j = 0; j < 3; j++)
+          command->sizes[i][j] = sizes[i] != NULL && j < command->n_dimensions ? sizes[i][j] : 0;
     }
   return plb_cl_end (call, PLB_CL_KERNEL, status);
 }
