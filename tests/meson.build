@@ -12,7 +12,7 @@ test_includes = [includes, include_directories('.')]
 # Each folder adds to this table: test name -> {'sources': files, 'dependencies': [...]}, and
 # 'reads': [targets] if it opens built files.
 unit_tests = {}
-foreach area : ['format', 'capture', 'gpus', 'catalog', 'analysis', 'code', 'exchange', 'render', 'agent', 'drm', 'npu', 'opencl', 'adb', 'device', 'symbols', 'unwind']
+foreach area : ['format', 'capture', 'gpus', 'catalog', 'analysis', 'code', 'exchange', 'render', 'agent', 'drm', 'npu', 'opencl', 'vulkan', 'adb', 'device', 'symbols', 'unwind']
   subdir('unit' / area)
 endforeach
 if adwaita_dep.found()
@@ -44,6 +44,7 @@ endforeach
 
 subdir('programs')
 subdir('programs/opencl')
+subdir('programs/vulkan')
 subdir('rig')
 subdir('rig/npu')
 subdir('bench')
