@@ -54,7 +54,7 @@ plb_calibration_choose (PlbCalibration *self, PlbInstance *instance, VkPhysicalD
 {
   for (size_t i = 0; i < PLB_N_OF (variants) && instance->can_calibrate; i++)
     {
-      PFN_vkVoidFunction list = instance->get_address (instance->handle, variants[i].list_domains);
+      PFN_vkVoidFunction list = plb_instance_get_late (instance, variants[i].list_domains);
 
       if (has_extension (instance, gpu, variants[i].extension)
           && has_domain (list, gpu, VK_TIME_DOMAIN_DEVICE_EXT))

@@ -139,9 +139,7 @@ load (PlbDevice *self, PlbInstance *instance, const char *name)
 {
   PFN_vkVoidFunction function = self->get_address (self->handle, name);
 
-  if (function == NULL && strstr (name, "DebugUtils") != NULL)
-    return instance->get_address (instance->handle, name);
-  return function;
+  return function != NULL ? function : plb_instance_get_late (instance, name);
 }
 
 static VkResult

@@ -5,6 +5,26 @@
 
 #define PROPERTIES_2 VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME
 
+/* These are looked up as the instance is made. Later, Linux's loader answers with the top of the chain. */
+static const char *const late_names[PLB_N_LATE_FUNCTIONS] = {
+  "vkCmdBeginDebugUtilsLabelEXT",
+  "vkCmdEndDebugUtilsLabelEXT",
+  "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT",
+  "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR",
+  "vkQueueBeginDebugUtilsLabelEXT",
+  "vkQueueEndDebugUtilsLabelEXT",
+  "vkSetDebugUtilsObjectNameEXT",
+};
+
+PFN_vkVoidFunction
+plb_instance_get_late (const PlbInstance *self, const char *name)
+{
+  for (size_t i = 0; i < PLB_N_LATE_FUNCTIONS; i++)
+    if (strcmp (late_names[i], name) == 0)
+      return self->late[i];
+  return NULL;
+}
+
 PlbInstance *
 plb_instance_find (const void *handle)
 {
@@ -100,6 +120,8 @@ plb_instance_create (const VkInstanceCreateInfo *info, const VkAllocationCallbac
   LOAD (get_memory, vkGetPhysicalDeviceMemoryProperties);
   LOAD (list_families, vkGetPhysicalDeviceQueueFamilyProperties);
 #undef LOAD
+  for (size_t i = 0; i < PLB_N_LATE_FUNCTIONS; i++)
+    self->late[i] = self->get_address (*out, late_names[i]);
   if (plb_map_set (&plb_handles, plb_dispatch_key (*out), self))
     return VK_SUCCESS;
   self->destroy (*out, allocator);

@@ -4,6 +4,7 @@
 #include "layers/vulkan/queue.h"
 
 #define SEPARATOR " / "
+#define ELLIPSIS "…"
 
 void
 plb_label_stack_push (PlbLabelStack *self, const char *name)
@@ -36,13 +37,17 @@ list_names (const PlbLabelStack *stack, const char **out)
   return count;
 }
 
-static void
+/* Returns: false, having ended @path with an ellipsis, if @text does not fit */
+static bool
 append (char *path, size_t *length, const char *text)
 {
-  size_t added = plb_text_measure (text, PLB_MAX_TEXT - *length);
+  size_t added = plb_text_measure (text, PLB_MAX_TEXT - strlen (ELLIPSIS) - *length);
 
   memcpy (path + *length, text, added);
   path[ *length += added] = '\0';
+  if (text[added] != '\0')
+    memcpy (path + *length, ELLIPSIS, sizeof ELLIPSIS);
+  return text[added] == '\0';
 }
 
 void
@@ -59,10 +64,8 @@ plb_labels_describe (const PlbLabels *self, PlbArray *text, uint32_t *out_label,
   if (count < 2)
     return;
   for (size_t i = 0; i < count; i++)
-    {
-      append (path, &length, i > 0 ? SEPARATOR : "");
-      append (path, &length, names[i]);
-    }
+    if (!append (path, &length, i > 0 ? SEPARATOR : "") || !append (path, &length, names[i]))
+      break;
   *out_labels = plb_text_add (text, path);
 }
 
