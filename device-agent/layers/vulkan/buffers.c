@@ -7,7 +7,10 @@ typedef struct PlbPool
   const PlbFamily *family;
   bool is_protected;
   PlbRecording *recordings;
+  struct PlbPool *older;
 } PlbPool;
+
+static pthread_mutex_t pools_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static PlbPool *
 find_pool (PlbDevice *device, VkCommandPool handle)
@@ -67,8 +70,37 @@ hook_CreateCommandPool (VkDevice handle, const VkCommandPoolCreateInfo *info,
   pool->family = &device->families[info->queueFamilyIndex];
   pool->is_protected = info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
   if (!plb_objects_set_value (&device->objects, PLB_OBJECT (COMMAND_POOL, *out), (uintptr_t) pool))
-    free (pool);
+    {
+      free (pool);
+      return result;
+    }
+  pthread_mutex_lock (&pools_lock);
+  pool->older = device->pools;
+  device->pools = pool;
+  pthread_mutex_unlock (&pools_lock);
   return result;
+}
+
+static void
+remove_pool (PlbDevice *device, PlbPool *pool)
+{
+  PlbPool **link = &device->pools;
+
+  pthread_mutex_lock (&pools_lock);
+  while (*link != pool)
+    link = &(*link)->older;
+  *link = pool->older;
+  pthread_mutex_unlock (&pools_lock);
+  while (pool->recordings != NULL)
+    remove_recording (device, pool->recordings->handle);
+  free (pool);
+}
+
+void
+plb_device_forget_pools (PlbDevice *self)
+{
+  while (self->pools != NULL)
+    remove_pool (self, self->pools);
 }
 
 static VKAPI_ATTR void VKAPI_CALL
@@ -77,9 +109,8 @@ hook_DestroyCommandPool (VkDevice handle, VkCommandPool pool_handle, const VkAll
   PlbDevice *device = plb_device_find (handle);
   PlbPool *pool = find_pool (device, pool_handle);
 
-  while (pool != NULL && pool->recordings != NULL)
-    remove_recording (device, pool->recordings->handle);
-  free (pool);
+  if (pool != NULL)
+    remove_pool (device, pool);
   plb_objects_forget (&device->objects, PLB_OBJECT (COMMAND_POOL, pool_handle));
   device->next.DestroyCommandPool (handle, pool_handle, allocator);
 }

@@ -63,7 +63,8 @@ reclaim_round (PlbCollectors *self)
       || device->next.ResetCommandPool (device->handle, round->pool, 0) != VK_SUCCESS
       || device->next.ResetFences (device->handle, 1, &round->fence) != VK_SUCCESS)
     return NULL;
-  self->oldest = round->newer;
+  if ((self->oldest = round->newer) == NULL)
+    self->newest = NULL;
   round->newer = NULL;
   round->n_used = 0;
   round->is_fenced = false;
@@ -77,7 +78,7 @@ start_round (PlbCollectors *self)
 
   if (round == NULL && (round = make_round (self)) == NULL)
     return false;
-  if (self->oldest == NULL)
+  if (self->newest == NULL)
     self->oldest = round;
   else
     self->newest->newer = round;

@@ -216,6 +216,7 @@ hook_DestroyDevice (VkDevice handle, const VkAllocationCallbacks *allocator)
   delist (self);
   for (PlbQueue *queue; (queue = self->queues) != NULL; plb_queue_free (queue))
     self->queues = queue->older;
+  plb_device_forget_pools (self);
   plb_objects_clear (&self->objects);
   plb_stamps_clear (self);
   self->next.DestroyDevice (handle, allocator);

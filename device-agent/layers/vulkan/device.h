@@ -33,6 +33,7 @@ struct PlbDevice
   PlbCalibration calibration;
   PlbStamps stamps;
   PlbObjects objects;
+  struct PlbPool *pools;
 
   pid_t pid;
   unsigned number; /* among the process's devices, from 1 */
@@ -57,6 +58,9 @@ plb_recording_find (VkCommandBuffer handle)
 
 VKAPI_ATTR VkResult VKAPI_CALL plb_device_create (VkPhysicalDevice gpu, const VkDeviceCreateInfo *info,
                                                   const VkAllocationCallbacks *allocator, VkDevice *out);
+
+/* For those that the program left behind, whose handles another device may get. */
+void plb_device_forget_pools (PlbDevice *self);
 
 /* Reports the work that has finished. These call no driver, so any thread may call them at any time. */
 void plb_device_flush (PlbDevice *self);

@@ -474,6 +474,7 @@ play_threads (Gpu *gpu)
     }
   for (size_t i = 0; i < PLB_N_OF (workers); i++)
     pthread_join (workers[i].thread, NULL);
+  gpu_make_pool (&other, 0, 0); /* which it leaves behind, as careless programs do */
   gpu_close (&other);
 }
 
