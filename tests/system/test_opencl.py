@@ -23,6 +23,7 @@ WORK, LOOKUP, DRIVER = PROGRAMS / "cl-work", PROGRAMS / "cl-lookup", PROGRAMS / 
 LAYERS = paths.AGENTS / "layers"
 LAYER = LAYERS / f"glibc-{os.uname().machine}-libplumbline-opencl.so"
 LONG_NAME = "a_kernel_whose_name_is_as_long_as_those_that_template_libraries_make_up"
+NOTHING_FOUND = ["OpenCL 0, error 1", "close 1, error 0", "next 1", "platforms 0, loaded 0"]
 G610 = {**G710, "gpu_id": 0xA8670005, "core_groups": [0x50005]}
 
 # `record` sets both variables. These words, before a command, leave one route.
@@ -100,7 +101,8 @@ class Timeline:
 
 
 def record(cli, *command):
-    cli.run("record", "-C", "gpu.timeline", "-o", "a.plumb", "--", *command)
+    """With "on", what `env` starts has the layer preloaded too."""
+    cli.run("record", "-C", "gpu.timeline", "--gpu-layer", "on", "-o", "a.plumb", "--", *command)
     timeline = Timeline(cli)
     assert timeline.info["target"]["exit_status"] == 0, timeline.output
     return timeline
@@ -146,7 +148,7 @@ def test_driver_that_a_plugin_loaded_is_found(cli):
 
 @pytest.mark.parametrize("clock", ["far", "terse"])
 def test_driver_with_no_loader_and_a_clock_of_its_own(cli, no_loader, clock):
-    timeline = record(cli, *no_loader, f"STAND_IN_CLOCK={clock}", WORK, "kernels")
+    timeline = record(cli, *no_loader, f"STAND_IN_QUIRK={clock}", WORK, "kernels")
     check_kernels(timeline)
     assert printed_times(timeline)[0][2] > 2**63
     assert {"since_queued_ns" in slice.args for slice in timeline.work} == {clock == "far"}
@@ -172,11 +174,27 @@ def test_loader_that_the_program_closes_stays_for_the_layer(cli):
     assert record(cli, *AS_LAYER, LOOKUP, "open", "libOpenCL.so.1").count() == {"clEnqueueFillBuffer": 5}
 
 
+def test_newer_loader_starts_and_ends_the_layer(cli):
+    assert record(cli, *AS_LAYER, LOOKUP, "load", DRIVER, LAYER).count() == {"clEnqueueFillBuffer": 5}
+
+
 def test_program_with_no_opencl_finds_none(cli):
-    expected = ["OpenCL 0, error 1", "close 1, error 0", "next 1", "platforms 0, loaded 0"]
     timeline = record(cli, LOOKUP, "probe")
-    assert timeline.output == run(LOOKUP, "probe") == expected
+    assert timeline.output == run(LOOKUP, "probe") == NOTHING_FOUND
     assert "no-gpu-api" in timeline.warnings and not timeline.calls
+
+
+@pytest.mark.parametrize(
+    "arch, emulator, triplet",
+    [("aarch64", "qemu-aarch64", "aarch64-linux-gnu"), ("armv7", "qemu-arm", "arm-linux-gnueabihf")],
+)
+def test_dlsym_works_through_the_arm_builds(arch, emulator, triplet):
+    program, layer = PROGRAMS / f"cl-lookup-{arch}", LAYERS / f"glibc-{arch}-libplumbline-opencl.so"
+    if not program.exists() or not shutil.which(emulator):
+        pytest.skip(f"it needs a compiler for {arch}, and {emulator}")
+    command = [emulator, "-L", f"/usr/{triplet}", "-E", f"LD_PRELOAD={layer}", program, "probe"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (result.stdout.splitlines(), result.stderr) == (NOTHING_FOUND, "")
 
 
 def test_program_that_makes_one_call_and_exits_is_caught(cli):
@@ -200,8 +218,17 @@ def test_transfers_have_their_bytes(cli, sanitized):
     timeline.check_order()
 
 
-def test_command_buffer_and_native_kernel_are_a_slice_each(cli):
-    assert record(cli, WORK, "others").count() == {"clEnqueueCommandBufferKHR": 1, "clEnqueueNativeKernel": 1}
+def test_native_kernel_is_a_slice_and_a_command_buffer_a_warning(cli):
+    timeline = record(cli, WORK, "others")
+    assert timeline.count() == {"clEnqueueNativeKernel": 1} and timeline.warnings == {"opencl-command-buffer"}
+
+
+@pytest.mark.parametrize(
+    "fault, warning", [("failing", "opencl-command-failed"), ("stopped", "opencl-no-times")]
+)
+def test_commands_without_times_are_a_warning_and_no_slice(cli, no_loader, fault, warning):
+    timeline = record(cli, *no_loader, f"STAND_IN_QUIRK={fault}", WORK, "kernels")
+    assert not timeline.work and timeline.warnings == {warning}
 
 
 def test_program_sees_the_same_with_a_capture_with_none_and_with_no_layer(cli, sanitized):
@@ -240,12 +267,18 @@ def test_work_that_is_finished_when_the_capture_stops_is_reported(work, cli):
     assert Timeline(cli).count() == {"blur": 7}
 
 
-def test_commands_beyond_the_layers_room_are_counted_as_lost():
-    variables = [f"OPENCL_LAYERS={LAYER}"]
-    request = {"target": agents.PROGRAM, "counters": ["gpu.timeline"], "environment": variables}
-    said = agents.run(program=agents.NATIVE, command=[str(WORK), "flood"], **request)
-    assert said.records["exit"][0].status == 0
-    assert sum(loss.slices for loss in said.records["loss"]) >= 100
+def test_commands_beyond_the_layers_room_are_counted_as_lost(work, cli):
+    command = ["env", f"OPENCL_LAYERS={LAYER}", str(WORK), "flood"]
+    request = {"target": agents.PROGRAM, "counters": ["gpu.timeline"], "command": command, "rate_hz": 10}
+    with open(work / "a.plumb", "w+b") as file:
+        with subprocess.Popen([agents.NATIVE, "--pipe"], stdin=subprocess.PIPE, stdout=file) as agent:
+            os.write(agent.stdin.fileno(), agents.message("request", **request))
+            assert agent.wait(120) == 0
+        file.seek(0)
+        lost = sum(loss.slices for loss in agents.Stream().read_all(file).records["loss"])
+    kept = {row["name"]: row["count"] for row in cli.report("a.plumb", "slices")}
+    # An enqueue and a kernel each, the build, and the clFinish.
+    assert sum(kept.values()) + lost == 2 * (65536 + 100) + 2 and kept["blur"] <= 65536
 
 
 def test_queues_beyond_the_layers_room_are_left_alone_and_released_ones_make_room(cli, sanitized):
