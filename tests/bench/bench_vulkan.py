@@ -34,7 +34,7 @@ def measure(rounds, cli):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=300)
+    parser.add_argument("--rounds", type=int, default=400)
     with tempfile.TemporaryDirectory() as folder:
         costs = measure(parser.parse_args().rounds, Cli(pathlib.Path(folder)))
 

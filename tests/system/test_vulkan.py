@@ -16,6 +16,8 @@ from support import vulkan
 from support.cli import Cli, wait_until
 
 WORK = vulkan.PROGRAMS / "vk-work"
+# In a network namespace of its own, a program finds no other capture on this machine.
+ALONE = ["unshare", "--net"]
 # These are correct programs for lavapipe as it is, so one validated run serves all their tests.
 PLAIN_SCENES = "passes dispatches transfers labels names reuse secondaries suspended first-version".split()
 
@@ -44,12 +46,12 @@ class Timeline(test_opencl.Timeline):
 
 def run(*words):
     options = {"stderr": subprocess.STDOUT, "text": True, "timeout": 120}
-    return subprocess.check_output(["env", *words], **options)
+    return subprocess.check_output([*ALONE, "env", *words], **options)
 
 
 def record(cli, *words):
     command = ["sh", "-c", 'exec env "$@" >output 2>&1', "sh", *words]
-    cli.run("record", "-C", "gpu.timeline", "-o", "a.plumb", "--", *command)
+    cli.run("record", "-C", "gpu.timeline", "-o", "a.plumb", "--", *command, wrapper=ALONE)
     output = (cli.folder / "output").read_text()
     assert cli.info("a.plumb")["target"]["exit_status"] == 0, output
     timeline = Timeline(cli)
@@ -320,9 +322,10 @@ def test_finished_work_outlives_the_program(cli, scene):
 @contextlib.contextmanager
 def running(work, scene, *words):
     """Gives the program, whose wait() returns once it has paused and whose go() lets it on."""
-    command = ["env", *vulkan.with_layer(work), *words, WORK, scene]
+    command = [*ALONE, "sh", "-c", 'echo; exec env "$@"', "sh", *vulkan.with_layer(work), *words, WORK, scene]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
         try:
+            process.stdout.readline()
             yield types.SimpleNamespace(
                 pid=process.pid,
                 wait=lambda: next(line for line in process.stdout if line == b"done\n"),
@@ -333,7 +336,10 @@ def running(work, scene, *words):
 
 
 def attach(cli, program, name, act):
-    with cli.start("record", "-C", "gpu.timeline", "--pid", program.pid, "-o", name) as recorder:
+    beside = ["nsenter", f"--net=/proc/{program.pid}/ns/net"]
+    with cli.start(
+        "record", "-C", "gpu.timeline", "--pid", program.pid, "-o", name, wrapper=beside
+    ) as recorder:
         try:
             wait_until(lambda: "Recording" in recorder.stderr.readline(), "the capture")
             act()
