@@ -139,9 +139,7 @@ load (PlbDevice *self, PlbInstance *instance, const char *name)
 {
   PFN_vkVoidFunction function = self->get_address (self->handle, name);
 
-  if (function == NULL && strstr (name, "DebugUtils") != NULL)
-    return instance->get_address (instance->handle, name);
-  return function;
+  return function != NULL ? function : plb_instance_get_late (instance, name);
 }
 
 static VkResult
@@ -218,6 +216,7 @@ hook_DestroyDevice (VkDevice handle, const VkAllocationCallbacks *allocator)
   delist (self);
   for (PlbQueue *queue; (queue = self->queues) != NULL; plb_queue_free (queue))
     self->queues = queue->older;
+  plb_device_forget_pools (self);
   plb_objects_clear (&self->objects);
   plb_stamps_clear (self);
   self->next.DestroyDevice (handle, allocator);
