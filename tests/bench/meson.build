@@ -6,6 +6,10 @@ executable('make-trace', 'make-trace.c', include_directories: test_includes, dep
 executable('bench-open', 'bench-open.c', dependencies: capture_dep)
 executable('bench-flame', 'bench-flame.c', dependencies: render_dep)
 executable('bench-frame', 'bench-frame.c', dependencies: render_dep)
+executable('bench-frame-times', 'bench-frame-times.c', '../unit/frames/game.c', '../unit/render/scene.c',
+  include_directories: test_includes,
+  dependencies: render_dep,
+)
 
 foreach name : ['bare-loop', 'bare-mali']
   executable(name, name + '.c', override_options: ['b_sanitize=none', 'optimization=2'])
