@@ -13,6 +13,7 @@
 #define THREAD_NAME_LENGTH 15
 /* A stream with under this part of the busiest one's frames, as of a splash screen, is passed over. */
 #define LEAST_SHARE 4
+#define PREFERRED_KEY "plb-preferred-frames"
 
 static const struct
 {
@@ -38,12 +39,6 @@ const char *
 plb_frame_source_get_title (PlbFrameSource source)
 {
   return _ (sources[source].title);
-}
-
-const char *
-plb_frame_source_get_name (PlbFrameSource source)
-{
-  return sources[source].name;
 }
 
 static void
@@ -123,7 +118,7 @@ choose (PlbCapture *capture, const GPtrArray *tracks, gboolean of_others)
           || (stream.source = plb_track_get_frame_source (capture, stream.track)) == PLB_FRAMES_NONE)
         continue;
       stream.count = plb_capture_count (capture, stream.track);
-      most = MAX (most, stream.count);
+      most = stream.source != PLB_FRAMES_DISPLAY ? MAX (most, stream.count) : most;
       g_array_append_val (streams, stream);
     }
 
@@ -142,8 +137,37 @@ const PlbTrack *
 plb_frames_choose_track (PlbCapture *capture)
 {
   g_autoptr (GPtrArray) tracks = plb_capture_dup_tracks (capture);
-  const PlbTrack *own = choose (capture, tracks, FALSE).track;
+  const PlbTrack *own = g_object_get_data (G_OBJECT (capture), PREFERRED_KEY);
+
+  if (own == NULL)
+    own = choose (capture, tracks, FALSE).track;
 
   /* In a recording of an app, those of the status bar would pass for its own. */
   return own != NULL || !plb_capture_is_import (capture) ? own : choose (capture, tracks, TRUE).track;
+}
+
+gboolean
+plb_frames_prefer_track (PlbCapture *capture, const char *id, GError **error)
+{
+  g_autoptr (GPtrArray) tracks = plb_capture_dup_tracks (capture);
+  g_autoptr (GString) others = g_string_new (NULL);
+
+  for (guint i = 0; i < tracks->len; i++)
+    {
+      const PlbTrack *track = tracks->pdata[i];
+
+      if (plb_track_get_frame_source (capture, track) == PLB_FRAMES_NONE)
+        continue;
+      if (g_str_equal (track->id, id))
+        {
+          g_object_set_data (G_OBJECT (capture), PREFERRED_KEY, (gpointer) track);
+          return TRUE;
+        }
+
+      g_autofree char *name = plb_track_dup_instance_name (capture, track);
+      g_string_append_printf (others, "\n  %s  %s", track->id, name);
+    }
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("No track “%s” holds frames. These do:%s"), id,
+               others->len > 0 ? others->str : _ (" none."));
+  return FALSE;
 }

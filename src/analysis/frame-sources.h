@@ -22,8 +22,9 @@ PlbFrameSource plb_track_get_frame_source (PlbCapture *capture, const PlbTrack *
 gboolean plb_frame_source_judges (PlbFrameSource source);
 /* Returns: (transfer none): "Vulkan presents", translated */
 const char *plb_frame_source_get_title (PlbFrameSource source);
-/* Returns: "vulkan", for scripts */
-const char *plb_frame_source_get_name (PlbFrameSource source);
 
 /* Returns: (nullable). While recording, the choice may change. */
 const PlbTrack *plb_frames_choose_track (PlbCapture *capture);
+/* Makes the track with this @id the choice, for as long as @capture is open. The error lists those there are.
+ */
+gboolean plb_frames_prefer_track (PlbCapture *capture, const char *id, GError **error);

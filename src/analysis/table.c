@@ -6,6 +6,7 @@
 #define PAGE_ROWS 2048
 /* A page of rows in no order may read much of the capture, so there had better be few such pages. */
 #define SCATTERED_PAGE_ROWS 65536
+#define SCATTERED_PAGE_CELLS (8 * SCATTERED_PAGE_ROWS)
 
 struct _PlbTable
 {
@@ -214,7 +215,8 @@ read_next_page (PlbTableIter *self, guint n_left)
       const guint *rows = &g_array_index (self->rows, guint, self->next);
 
       if (plb_table_reads_capture (self->table) && !is_in_order (rows, n_rows))
-        n_rows = MIN (n_left, SCATTERED_PAGE_ROWS);
+        n_rows = MIN (n_left,
+                      CLAMP (SCATTERED_PAGE_CELLS / self->table->source->n_columns, 1, SCATTERED_PAGE_ROWS));
       return plb_table_read (self->table, rows, n_rows);
     }
 

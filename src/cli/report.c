@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/frame-sources.h"
 #include "analysis/views.h"
 #include "cli/profile-views.h"
 #include "cli/selection.h"
@@ -13,12 +14,14 @@ typedef struct
   const PlbView *view;
   const PlbProfileView *profile_view;
   PlbRange range;
+  char *frames_id; /* nullable */
   PlbProfileOptions options;
 } Request;
 
 static void
 request_clear (Request *self)
 {
+  g_free (self->frames_id);
   plb_profile_options_clear (&self->options);
 }
 
@@ -59,6 +62,8 @@ build (PlbCapture *capture, gpointer user_data, GError **error)
 {
   const Request *request = user_data;
 
+  if (request->frames_id != NULL && !plb_frames_prefer_track (capture, request->frames_id, error))
+    return NULL;
   if (request->profile_view != NULL)
     return plb_profile_view_build (request->profile_view, capture, request->range, &request->options, error);
   return plb_view_build (request->view, capture, request->range, NULL);
@@ -91,6 +96,8 @@ plb_cli_report (int argc, char **argv)
           "disassembly"),
       N_ ("VIEW") },
     PLB_SELECTION_OPTIONS (&selection),
+    { "frames", 0, 0, G_OPTION_ARG_STRING, &request.frames_id, N_ ("Take the frames from this track"),
+      N_ ("ID") },
     PLB_THREAD_OPTION (&request.options.thread),
     { "function", 0, 0, G_OPTION_ARG_FILENAME, &request.options.function,
       N_ ("The function to show, for a view that needs one"), N_ ("NAME") },

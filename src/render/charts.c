@@ -187,6 +187,9 @@ dup_title (PlbCapture *capture, const PlbTrack *track)
 
   if (is_owned_by_group (capture, track))
     return g_strdup (title);
+  /* Under the heading GPU Workloads, a queue's name needs the room. */
+  if (!is_series (track) && track->label[0] != '\0' && g_str_equal (title, track->group))
+    return plb_track_dup_instance_name (capture, track);
   if (!is_series (track))
     return plb_track_dup_full_name (capture, track);
   if (!track->has_instance || track->parent == NULL || !plb_track_is_counter (track)

@@ -16,6 +16,8 @@
 #define MOST_MEANS 3
 /* Frames that take under this part of the budget have a scale of their own. */
 #define LEAST_SHARE 4
+/* Three refreshes are a hair over 50 ms. */
+#define SCALE_SLACK 1.01
 
 typedef struct
 {
@@ -60,6 +62,7 @@ find_extent (const PlbDrawing *drawing, const PlbFrameSum *columns, gint64 budge
         total_ns += (double) columns[x].total_ns;
         count += columns[x].count;
       }
+  longest_ns /= SCALE_SLACK;
   if (count == 0 || longest_ns * LEAST_SHARE >= (double) budget_ns)
     longest_ns = MAX (longest_ns, (double) budget_ns);
   return MIN (longest_ns, MAX (MOST_BUDGETS * (double) budget_ns, MOST_MEANS * total_ns / MAX (count, 1)));

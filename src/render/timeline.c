@@ -259,7 +259,7 @@ plb_timeline_fit_axis (PlbTimeline *self, const PlbChart *chart, double min, dou
   if (extremes.min > extremes.max)
     extremes = (Extremes){ 0, 0 };
   if (chart->frames != NULL)
-    return plb_axis_for (&(PlbTrack){ .unit = "ns" }, 0, extremes.max, FALSE);
+    return plb_axis_for (&(PlbTrack){ .unit = "ns" }, 0, extremes.max, TRUE);
   /* A low line still shows its shape, but a heat map's dark colours all look alike. */
   return plb_axis_for (chart->track, extremes.min, extremes.max, plb_chart_is_heat_map (chart));
 }

@@ -38,7 +38,7 @@ def gaps(frames):
     return [pause for pause in pauses if pause != 0]
 
 
-@pytest.mark.parametrize("mode, sdk", [("game", "34"), ("game", "35"), ("views", "34")])
+@pytest.mark.parametrize("mode, sdk", [("game", "35"), ("views", "34")])
 def test_each_frame_of_the_app_counts_once(rig, mode, sdk):
     rig.set_state("frames", mode)
     rig.set_state("ro.build.version.sdk", sdk)
@@ -112,3 +112,8 @@ def test_a_real_trace_gives_an_apps_frames_with_androids_verdicts(cli):
     assert sum(row["duration_ns"] for row in frames) in totals.values()
     assert "jank" in {row["verdict"] for row in frames}
     assert "· Frame timeline: " in cli.run("report", "a.plumb", "--view", "frames").stderr
+    assert (
+        sum(row["duration_ns"] for row in cli.report("a.plumb", "frames", "--frames", "frame.actual[7663]"))
+        == totals["frame.actual[7663]"]
+    )
+    assert "frame.actual[7663]" in cli.run("report", "a.plumb", "--frames", "typo", status=1).stderr

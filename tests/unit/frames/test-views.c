@@ -102,7 +102,7 @@ assert_chosen (Scene *scene, const char *id)
 static void
 test_targets_own_stream_is_preferred (Scene *scene, gconstpointer unused)
 {
-  add_timeline (scene, 5, "surfaceflinger", NULL, 9);
+  add_timeline (scene, 5, "surfaceflinger", NULL, 30);
   assert_chosen (scene, "frame.actual[5]");
   add_timeline (scene, 6, "com.android.systemui", "StatusBar", 6);
   assert_chosen (scene, "frame.actual[6]");
