@@ -5,7 +5,7 @@
 
 /* Adds the metrics of the device's GPU and the portable ones, each as available as its inputs. */
 void plb_offers_add_metrics (GPtrArray *offers);
-/* Gives gpu.timeline the title that it has on this GPU. */
+/* Gives gpu.timeline the title and the place that it has on this GPU. */
 void plb_offers_title_timeline (GPtrArray *offers);
 /* Where the user's @definitions have a portable metric, withdraws its offer and chooses the others anew: a
  * clock that was declared in a file then serves gpu.usage. */

@@ -16,19 +16,27 @@ plb_choice_add_stages (PlbChoice *self)
     plb_choice_add (self, stages, FALSE);
 }
 
+static gboolean
+has_id (gconstpointer offer, gconstpointer id)
+{
+  return g_str_equal (((const PlbCounterOffer *) offer)->id, id);
+}
+
 void
 plb_offers_title_timeline (GPtrArray *offers)
 {
   const PlbGpuFamily *family = plb_offers_get_family (offers);
+  guint index;
 
-  for (guint i = 0; family != NULL && family->vendor == PLB_GPU_MALI && i < offers->len; i++)
-    {
-      PlbCounterOffer *offer = offers->pdata[i];
+  if (family == NULL || family->vendor != PLB_GPU_MALI
+      || !g_ptr_array_find_with_equal_func (offers, PLB_GPU_TIMELINE_ID, has_id, &index))
+    return;
 
-      if (!g_str_equal (offer->id, PLB_GPU_TIMELINE_ID))
-        continue;
-      g_free (offer->title);
-      /* Translators: the name that users of Arm's own tools look for. */
-      offer->title = g_strdup (_ ("Mali Timeline events: Perfetto"));
-    }
+  PlbCounterOffer *offer = g_ptr_array_steal_index (offers, index);
+  g_free (offer->title);
+  /* Translators: the name that users of Arm's own tools look for. */
+  offer->title = g_strdup (_ ("Mali Timeline events: Perfetto"));
+  /* It would be out of sight behind hundreds of counters. */
+  g_ptr_array_find_with_equal_func (offers, "gpu.usage", has_id, &index);
+  g_ptr_array_insert (offers, (int) index, offer);
 }

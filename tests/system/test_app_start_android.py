@@ -222,7 +222,7 @@ def test_profileable_app_gets_its_stacks_from_the_same_button(rig, work):
         gui.screenshot("start-profileable")
 
         gui.tap(gui.find("combo box", "Template"))
-        gui.keys("End", "Return")
+        gui.keys("End", "Up", "Return")
         gui.click("check box", "Use advanced mode")
         gui.tap(gui.find("list item", "Select Counters"))
         with gui.dialog("Select Counters") as dialog:

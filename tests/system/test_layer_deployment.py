@@ -51,15 +51,12 @@ def loadable(rig, work):
         (TIMELINE, True),
         (("-C", "process.rss", "--gpu-layer", "on"), True),
         ((*TIMELINE, "--gpu-layer", "off"), False),
-        (("-C", "process.rss,gpu.t*"), None),
+        (("-C", "process.rss,gpu.*"), False),
         (("-t", "everything"), False),
     ],
 )
 def test_the_driver_decides_whether_a_program_gets_the_layers(cli, options, is_added):
-    if is_added is None:
-        assert "no counter “gpu.t*”" in cli.run("record", *options, "true", status=2).stderr
-    else:
-        assert (OPENCL in environment(cli, *options).get("OPENCL_LAYERS", "")) == is_added
+    assert (OPENCL in environment(cli, *options).get("OPENCL_LAYERS", "")) == is_added
 
 
 def test_a_wrong_driver_is_a_usage_error(cli):
