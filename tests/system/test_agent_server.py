@@ -153,6 +153,7 @@ def test_a_fixed_program_is_all_that_runs(agent, cli, work):
                     "only launches “echo fixed --port”"
                     in cli.run(*record, *other, env=TOKEN, status=1).stderr
                 )
+            assert "without -A" in cli.run(*record, "--gpu-layer", "on", env=TOKEN).stderr
             # The server does not rely on the host for that.
             assert run_raw(port, "touch", "ran").endswith(bytes([126])) and not (work / "ran").exists()
         finally:

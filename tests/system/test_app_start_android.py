@@ -222,7 +222,8 @@ def test_profileable_app_gets_its_stacks_from_the_same_button(rig, work):
         gui.screenshot("start-profileable")
 
         gui.tap(gui.find("combo box", "Template"))
-        gui.keys("End", "Up", "Return")
+        names = [template["name"] for template in rig.cli.json("templates")]
+        gui.keys("Home", *["Down"] * names.index("system-trace"), "Return")
         gui.click("check box", "Use advanced mode")
         gui.tap(gui.find("list item", "Select Counters"))
         with gui.dialog("Select Counters") as dialog:

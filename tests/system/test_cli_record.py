@@ -65,6 +65,8 @@ def test_built_in_templates_name_only_counters_that_exist(cli):
     ids += "atrace.app atrace.gfx atrace.view frame.timeline gpu.counters gpu.stages power.rails".split()
     for template in cli.json("templates"):
         known = ids + [definition["id"] for definition in template.get("derived", [])]
+        if "gpu" in template:
+            known += [counter["id"] for counter in cli.json("counters", "--gpu", template["name"])]
         assert all(fnmatch.filter(known, pattern) for pattern in template["counters"]), template
 
 

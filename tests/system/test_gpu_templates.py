@@ -220,9 +220,9 @@ def test_refused_adreno_falls_back_to_the_system_trace_and_then_to_sysfs(work, c
     (gpu.sys_class / "kgsl/kgsl-3d0/perfcounter").chmod(0o444)
     with Rig(work, *gpu.rig_options) as rig:
         script = "sleep 0.3; echo 9000 1000 1<>/sys/class/kgsl/kgsl-3d0/gpu_clock_stats; sleep 0.3"
-        rig.cli.run(
-            "record", "-d", SERIAL, "-t", "Adreno (TM) 740", "-o", "a.plumb", "--", "sh", "-c", script
-        )
+        # The stand-in's shell could not preload a library that is built for bionic.
+        options = ("-t", "Adreno (TM) 740", "--gpu-layer", "off")
+        rig.cli.run("record", "-d", SERIAL, *options, "-o", "a.plumb", "--", "sh", "-c", script)
         warnings = cli.warnings("a.plumb")
         assert "sysfs (kgsl.busy) is in use" in warnings["gpu-fallback"]["message"]
         assert "perfcounter is 0" in warnings["counter-denied"]["message"]

@@ -21,8 +21,9 @@ EXPORTS = {
 }
 
 # The same text must come of the subset as of glibc's own headers.
-FACTS = """sizeof(off_t) sizeof(time_t) sizeof(ssize_t) sizeof(socklen_t) sizeof(pthread_t) sizeof(pthread_key_t)
-sizeof(pthread_once_t) sizeof(Dl_info) sizeof(struct~timespec) sizeof(struct~msghdr) sizeof(struct~cmsghdr)
+FACTS = """sizeof(off_t) sizeof(time_t) sizeof(ssize_t) sizeof(socklen_t) sizeof(pthread_t)
+sizeof(pthread_key_t) sizeof(pthread_once_t) sizeof(Dl_info) sizeof(struct~timespec)
+sizeof(struct~msghdr) sizeof(struct~cmsghdr)
 sizeof(struct~ucred) sizeof(struct~sockaddr_un) offsetof(struct~msghdr,msg_flags) CMSG_SPACE(4) CMSG_LEN(4)
 SOCK_SEQPACKET SOCK_CLOEXEC SOCK_NONBLOCK MSG_DONTWAIT MSG_NOSIGNAL MSG_CMSG_CLOEXEC MSG_PEEK SCM_RIGHTS
 CLOCK_MONOTONIC CLOCK_MONOTONIC_RAW CLOCK_MONOTONIC_COARSE CLOCK_BOOTTIME RTLD_NOW RTLD_NOLOAD RTLD_GLOBAL"""

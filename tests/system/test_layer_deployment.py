@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import paths
+from support import paths, peers
 from support.cli import wait_until
 from support.rig import SERIAL, Rig, state
 
@@ -107,14 +107,25 @@ def test_a_program_on_a_board_loads_the_copies(work):
         folder = rig.root / "tmp/plumbline-2000/plumbline-layers/x86_64"
         # Neither the user's own layer path nor a first visit's files may be in the way.
         options = ("-d", SERIAL, *TIMELINE, "--env", LAVAPIPE, "--env", "VK_LAYER_PATH=/nowhere")
-        script = "VK_LOADER_DEBUG=layer vulkaninfo --summary 2>&1 | sed -n 's/.*Insert.*VK_LAYER_P/vk=VK_LAYER_P/p'"
-        assert NAME in environment(rig.cli, *options, script=script, folder=rig.root)["vk"]
+        script = "VK_LOADER_DEBUG=layer vulkaninfo --summary 2>&1 | sed -n 's/.*Insert.*_PLUMB/vk=PLUMB/p'"
+        assert "PLUMBLINE_timeline" in environment(rig.cli, *options, script=script, folder=rig.root)["vk"]
         assert (folder / OPENCL).read_bytes() == built("glibc", "x86_64", OPENCL)
 
         first = (folder / OPENCL).stat().st_ino
         script = f"echo loaded=$(grep -c {OPENCL} /proc/$$/maps)"
         assert environment(rig.cli, *options, script=script, folder=rig.root)["loaded"] != "0"
         assert (folder / OPENCL).stat().st_ino == first
+
+
+def test_ssh_and_an_agent_server_carry_the_layers(work):
+    with Rig(work, "--linux", "--no-server") as rig, peers.Agent(work, rig.wrapper) as agent:
+        peers.start_sshd(rig)
+        rig.cli.env["PLUMBLINE_TOKEN"] = "sesame"
+        for device in ("ssh:board", f"tcp:127.0.0.1:{agent.serve()}"):
+            record = ("record", "-d", device, *TIMELINE, "-o", work)
+            assert (
+                f"/plumbline-layers/x86_64/{OPENCL}" in rig.cli.run(*record, "cat", "/proc/self/maps").stdout
+            )
 
 
 def test_an_app_gets_its_own_abi_in_its_own_users_folder(rig):
@@ -238,6 +249,16 @@ def test_a_native_program_on_android(loadable):
     assert found["LD_PRELOAD"].endswith(OPENCL) and found["all"].startswith("libVkLayer_plumbline")
     assert ["setprop", "debug.vulkan.layers", NAME] in rig.commands()
     assert state(rig) == before
+
+
+def test_an_app_that_is_removed_meanwhile_leaves_no_journal(rig):
+    with rig.recording("a.plumb", "--package", RACER, *TIMELINE) as process:
+        rig.set_state("run-as-refusal", "unknown package")
+        process.terminate()
+        assert "state-not-restored" not in process.communicate(timeout=60)[1]
+
+    assert "global.gpu_debug_app" not in state(rig)[0]
+    assert not (rig.root / "data/local/tmp/plumbline-journal").exists()
 
 
 def test_the_keeper_copies_nothing_but_layers(rig):
