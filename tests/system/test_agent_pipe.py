@@ -163,7 +163,7 @@ def test_many_threads_lower_the_rate_with_a_warning():
         ({"action": 99}, "bad-request"),
         ({"target": 99}, "bad-request"),
         ({"target": agent.PACKAGE}, "bad-request"),
-        ({"counters": ["gpu.*", "nonsense"]}, "counter-unknown"),
+        ({"counters": ["absent.*", "nonsense"]}, "counter-unknown"),
         ({"target": agent.PROCESS, "pid": 2**40 + 1}, "no-such-process"),
         ({"target": agent.PROCESS, "pid": -1}, "no-such-process"),
         ({"action": LIST_FOLDER, "folder": "/no/such"}, "bad-folder"),
