@@ -15,5 +15,5 @@ typedef struct
 GArray *plb_cl_programs_list (PlbCapture *capture);
 /* Whether @word begins its id, or names one of its kernels. */
 gboolean plb_cl_program_matches (const PlbClProgram *self, const char *word);
-/* Returns: (transfer full): "blur, sharpen and 3 more" */
+/* Returns: (transfer full): "blur, sharpen, scale and 3 more" */
 char *plb_cl_program_dup_title (const PlbClProgram *self);
