@@ -12,7 +12,7 @@ test_includes = [includes, include_directories('.')]
 # Each folder adds to this table: test name -> {'sources': files, 'dependencies': [...]}, and
 # 'reads': [targets] if it opens built files.
 unit_tests = {}
-foreach area : ['format', 'capture', 'gpus', 'catalog', 'analysis', 'code', 'exchange', 'render', 'agent', 'drm', 'npu', 'adb', 'device', 'symbols', 'unwind']
+foreach area : ['format', 'capture', 'gpus', 'catalog', 'analysis', 'code', 'exchange', 'render', 'agent', 'drm', 'npu', 'adb', 'device', 'symbols', 'unwind', 'kernels']
   subdir('unit' / area)
 endforeach
 if adwaita_dep.found()
@@ -43,6 +43,7 @@ foreach name, unit : unit_tests
 endforeach
 
 subdir('programs')
+subdir('programs/kernels')
 subdir('programs/opencl')
 subdir('rig')
 subdir('rig/npu')
