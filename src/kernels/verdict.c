@@ -37,7 +37,9 @@ static void
 judge_start (const PlbEnding *self, PlbKernelReport *report)
 {
   const char *words = self->answer->no_process != NULL ? self->answer->no_process : report->driver_output;
-  g_autofree char *cause = words != NULL ? g_strndup (words, strcspn (words, "\n"))
+  /* A login shell may have spoken first. */
+  const char *last_break = words != NULL ? strrchr (words, '\n') : NULL;
+  g_autofree char *cause = words != NULL ? g_strdup (last_break != NULL ? last_break + 1 : words)
                                          : g_strdup_printf (_ ("exit status %d"), self->exit_status);
   const char *fix
       = self->answer->no_process != NULL ? _ ("End some of its programs, and try again.")
@@ -209,6 +211,9 @@ judge_error (const PlbEnding *self, PlbKernelReport *report)
       report->driver_output = g_utf8_make_valid (self->error->message, -1);
       judge_start (self, report);
     }
+  else if (g_error_matches (self->error, PLB_DEVICE_ERROR, PLB_DEVICE_ERROR_REFUSED)
+           || g_error_matches (self->error, PLB_DEVICE_ERROR, PLB_DEVICE_ERROR_NO_AGENT))
+    plb_kernel_report_fail (report, PLB_KERNELS_CANNOT_START, NULL, "%s", self->error->message);
   else
     plb_kernel_report_fail (report, PLB_KERNELS_UNREACHABLE, NULL, "%s", self->error->message);
 }

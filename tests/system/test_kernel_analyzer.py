@@ -4,12 +4,11 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 
 import pytest
 from support import kernels, paths, peers
 from support.cli import wait_until
-from support.kernels import BROKEN, OPTIONS, SOURCE
+from support.kernels import BROKEN, OPTIONS, SOURCE, substitute
 from support.rig import SERIAL, Rig, state
 
 PROGRAMS = paths.PROGRAMS / "kernels"
@@ -51,23 +50,9 @@ def failure(cli, source, *args, **options):
     return report["error"]
 
 
-def substitute(cli, name, program):
-    """Has the host use `program`, a file or a shell's command, as the analyzer of this name."""
-    folder = cli.folder / "agents"
-    (folder / "layers").mkdir(parents=True)
-    shutil.copy(paths.AGENTS / "plumbline-agent-x86_64", folder)
-    file = folder / f"layers/{name}-plumbline-analyzer"
-    if isinstance(program, str):
-        file.write_text(f'#!/bin/sh\nexec {program} "$@"\n')
-    else:
-        shutil.copy(program, file)
-    file.chmod(0o755)
-    cli.env["PLUMBLINE_AGENT_DIR"] = str(folder)
-
-
 def test_the_figures_are_the_drivers_own(cli, pocl, scratch):
     report = analyze(cli, SOURCE, "--options", OPTIONS, env=pocl)
-    own = json.loads(subprocess.check_output([sys.executable, kernels.__file__], env={**os.environ, **pocl}))
+    own = json.loads(subprocess.check_output(kernels.QUERY, env={**os.environ, **pocl}))
 
     assert report["ok"] and report["opencl_device"]["name"] == own["device"]
     assert report["binary_size"] == own["binary_size"] > 0
@@ -278,8 +263,7 @@ def test_source_is_taken_from_a_capture(cli, pocl):
     cli.run("record", "-C", "process.rss", "-o", "none.plumb", "true")
     assert "no OpenCL source" in cli.run("analyze-kernel", "none.plumb", status=1).stderr
 
-    program = [sys.executable, kernels.__file__]
-    cli.run("record", "-C", "gpu.timeline", "-o", "a.plumb", "--", *program, env=pocl)
+    cli.run("record", "-C", "gpu.timeline", "-o", "a.plumb", "--", *kernels.QUERY, env=pocl)
     report = cli.json("analyze-kernel", "a.plumb", "--program", "paint", env=pocl)
 
     assert report["options"] == OPTIONS and report["kernels"][0]["local_memory"] == 48 * 4
@@ -313,3 +297,11 @@ def test_over_ssh(work):
         route = ("-d", "ssh:board", "--driver", FICKLE)
         assert analyze(rig.cli, "fine", *route)["kernels"][0]["work_group_size"] == 101
         assert failure(rig.cli, "crash", *route)["code"] == "crash"
+
+
+def test_through_an_agent_server(cli, agent, scratch):
+    agent.env["TMPDIR"] = str(scratch)
+    route = ("-d", f"tcp:127.0.0.1:{agent.serve()}", "--driver", FICKLE)
+    cli.env["PLUMBLINE_TOKEN"] = "sesame"
+    assert analyze(cli, "fine", *route)["kernels"][0]["work_group_size"] == 101
+    assert failure(cli, "hang", *route, "--timeout", "2")["code"] == "timeout"

@@ -31,7 +31,7 @@ struct _PlbKernelEditor
 
   GtkTextBuffer *buffer; /* the view's */
   GtkSourceSearchContext *search;
-  GHashTable *marks; /* a PlbBuildLine, which is never followed -> the buffer's GtkTextMark */
+  GHashTable *marks; /* a PlbBuildLine, which is never followed -> the GtkTextMark at its column */
 };
 
 G_DEFINE_FINAL_TYPE (PlbKernelEditor, plb_kernel_editor, GTK_TYPE_BOX)
@@ -47,7 +47,6 @@ plb_kernel_editor_set_text (PlbKernelEditor *self, const char *text)
   gtk_text_buffer_end_irreversible_action (self->buffer);
   gtk_text_buffer_get_start_iter (self->buffer, &start);
   gtk_text_buffer_place_cursor (self->buffer, &start);
-  gtk_text_buffer_set_modified (self->buffer, FALSE);
 }
 
 char *
@@ -93,17 +92,28 @@ add_mark (PlbKernelEditor *self, const PlbBuildLine *line)
   const char *word = plb_severity_get_word (line->severity);
   GtkTextIter start = locate (self, line);
   GtkTextIter end = start;
-  GtkSourceMark *mark
-      = gtk_source_buffer_create_source_mark (GTK_SOURCE_BUFFER (self->buffer), NULL, word, &start);
+  GtkTextIter margin = start;
 
-  g_object_set_data_full (G_OBJECT (mark), "message", g_strdup (line->message), g_free);
-  g_hash_table_insert (self->marks, (gpointer) line, mark);
+  /* The gutter shows only the marks that begin a line. */
+  gtk_text_iter_set_line_offset (&margin, 0);
+  g_object_set_data_full (
+      G_OBJECT (gtk_source_buffer_create_source_mark (GTK_SOURCE_BUFFER (self->buffer), NULL, word, &margin)),
+      "message", g_strdup (line->message), g_free);
+  g_hash_table_insert (self->marks, (gpointer) line,
+                       gtk_text_buffer_create_mark (self->buffer, NULL, &start, FALSE));
   if (gtk_text_iter_ends_line (&start))
     gtk_text_iter_backward_char (&start);
   else
     gtk_text_iter_forward_find_char (&end, is_outside_name, NULL, NULL);
   if (line->column > 0)
     gtk_text_buffer_apply_tag_by_name (self->buffer, word, &start, &end);
+}
+
+static gboolean
+delete_mark (gpointer line, gpointer mark, gpointer buffer)
+{
+  gtk_text_buffer_delete_mark (buffer, mark);
+  return TRUE;
 }
 
 void
@@ -113,7 +123,7 @@ plb_kernel_editor_mark (PlbKernelEditor *self, const GPtrArray *lines)
   GtkTextIter end;
 
   gtk_text_buffer_get_bounds (self->buffer, &start, &end);
-  g_hash_table_remove_all (self->marks);
+  g_hash_table_foreach_remove (self->marks, delete_mark, self->buffer);
   gtk_source_buffer_remove_source_marks (GTK_SOURCE_BUFFER (self->buffer), &start, &end, NULL);
   for (guint i = 0; i < G_N_ELEMENTS (kinds); i++)
     gtk_text_buffer_remove_tag_by_name (self->buffer, plb_severity_get_word (kinds[i].severity), &start,
@@ -153,15 +163,24 @@ plb_kernel_editor_go_to (PlbKernelEditor *self, const PlbBuildLine *line)
 void
 plb_kernel_editor_go_to_next_mark (PlbKernelEditor *self)
 {
-  GtkSourceBuffer *buffer = GTK_SOURCE_BUFFER (self->buffer);
+  int length = gtk_text_buffer_get_char_count (self->buffer) + 1;
+  int cursor = 0;
+  int nearest = G_MAXINT;
+  GHashTableIter marks;
   GtkTextIter place;
 
   if (g_hash_table_size (self->marks) == 0)
     return;
-  gtk_text_buffer_get_iter_at_mark (self->buffer, &place, gtk_text_buffer_get_insert (self->buffer));
-  if (!gtk_source_buffer_forward_iter_to_source_mark (buffer, &place, NULL))
-    while (gtk_source_buffer_backward_iter_to_source_mark (buffer, &place, NULL))
-      continue;
+  g_object_get (self->buffer, "cursor-position", &cursor, NULL);
+  g_hash_table_iter_init (&marks, self->marks);
+  for (gpointer mark; g_hash_table_iter_next (&marks, NULL, &mark);)
+    {
+      gtk_text_buffer_get_iter_at_mark (self->buffer, &place, mark);
+
+      int offset = gtk_text_iter_get_offset (&place);
+      nearest = MIN (nearest, offset > cursor ? offset : offset + length);
+    }
+  gtk_text_buffer_get_iter_at_offset (self->buffer, &place, nearest % length);
   reveal (self, &place, &place);
   plb_kernel_editor_focus (self);
 }

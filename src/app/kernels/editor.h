@@ -8,7 +8,7 @@
 #define PLB_TYPE_KERNEL_EDITOR (plb_kernel_editor_get_type ())
 G_DECLARE_FINAL_TYPE (PlbKernelEditor, plb_kernel_editor, PLB, KERNEL_EDITOR, GtkBox)
 
-/* @text must be UTF-8. It cannot be undone, and is not modified. */
+/* @text must be UTF-8. It cannot be undone. */
 void plb_kernel_editor_set_text (PlbKernelEditor *self, const char *text);
 /* Returns: (transfer full) */
 char *plb_kernel_editor_dup_text (PlbKernelEditor *self);

@@ -32,6 +32,8 @@ struct _PlbKernelPage
   char *name; /* nullable */
   GFile *file;
   gboolean has_crlf;
+  char *saved_text; /* NULL when the text is kept nowhere */
+  glong saved_length;
   PlbKernelSavedFunc on_saved;
 
   GCancellable *compiling;
@@ -75,10 +77,17 @@ plb_kernel_page_is_blank (PlbKernelPage *self)
   return self->file == NULL && gtk_text_buffer_get_char_count (get_buffer (self)) == 0;
 }
 
+/* The buffer's own flag follows its undo history, which knows nothing of a draft. */
 gboolean
 plb_kernel_page_is_modified (PlbKernelPage *self)
 {
-  return gtk_text_buffer_get_modified (get_buffer (self)) && !plb_kernel_page_is_blank (self);
+  if (plb_kernel_page_is_blank (self))
+    return FALSE;
+  if (self->saved_text == NULL || self->saved_length != gtk_text_buffer_get_char_count (get_buffer (self)))
+    return TRUE;
+
+  g_autofree char *text = plb_kernel_editor_dup_text (self->editor);
+  return !g_str_equal (text, self->saved_text);
 }
 
 gboolean
@@ -129,7 +138,9 @@ plb_kernel_page_load (PlbKernelPage *self, const PlbKernelSource *source)
   self->has_crlf = source->has_crlf;
   g_set_object (&self->file, source->file);
   plb_kernel_editor_set_text (self->editor, source->text);
-  gtk_text_buffer_set_modified (get_buffer (self), source->is_unsaved);
+  plb_kernel_page_forget_changes (self);
+  if (source->is_unsaved)
+    g_clear_pointer (&self->saved_text, g_free);
   if (source->options != NULL)
     gtk_editable_set_text (self->options, source->options);
   if (source->device_id != NULL)
@@ -170,6 +181,8 @@ plb_kernel_page_compile (PlbKernelPage *self)
   g_autofree char *cl_device = plb_target_chooser_dup_cl_device (self->target);
   g_autofree char *title = g_strdup_printf (_ ("Compiling on %s…"), plb_device_get_name (self->device));
 
+  /* The next build must not go elsewhere because a cable came loose. */
+  plb_target_chooser_prefer (self->target, plb_device_get_id (self->device));
   show_status (self, title, NULL);
   self->was_edited = FALSE;
   plb_ask (&self->compiling, self->device, plb_inquire_build,
@@ -231,9 +244,9 @@ write_to (gpointer owner, const char *path)
       plb_show_error (self, _ ("Could Not Save the Source"), advice);
       return;
     }
-  g_set_object (&self->file, file);
   g_free (self->name);
   self->name = g_filename_display_basename (path);
+  g_set_object (&self->file, file);
   plb_kernel_page_forget_changes (self);
   update (self);
   if (self->on_saved != NULL)
@@ -279,7 +292,9 @@ plb_kernel_page_keep_draft (PlbKernelPage *self)
 void
 plb_kernel_page_forget_changes (PlbKernelPage *self)
 {
-  gtk_text_buffer_set_modified (get_buffer (self), FALSE);
+  g_free (self->saved_text);
+  self->saved_text = plb_kernel_editor_dup_text (self->editor);
+  self->saved_length = gtk_text_buffer_get_char_count (get_buffer (self));
 }
 
 static void
@@ -354,6 +369,7 @@ plb_kernel_page_finalize (GObject *object)
   PlbKernelPage *self = PLB_KERNEL_PAGE (object);
 
   g_free (self->name);
+  g_free (self->saved_text);
   g_clear_object (&self->file);
   g_clear_pointer (&self->answer, g_ptr_array_unref);
   G_OBJECT_CLASS (plb_kernel_page_parent_class)->finalize (object);
@@ -369,7 +385,6 @@ plb_kernel_page_class_init (PlbKernelPageClass *klass)
   plb_class_add_signal (klass, "changed");
   plb_class_add_signal_with (klass, "open-requested", G_TYPE_FILE);
   plb_class_add_signal_with (klass, "programs-wanted", G_TYPE_MENU);
-  gtk_widget_class_add_binding (widget_class, GDK_KEY_F8, 0, go_to_next_mark, NULL);
 
   g_type_ensure (PLB_TYPE_KERNEL_EDITOR);
   g_type_ensure (PLB_TYPE_KERNEL_RESULTS);
@@ -397,10 +412,10 @@ plb_kernel_page_init (PlbKernelPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   plb_name_controls (self);
+  /* The paned would take it first. */
+  plb_catch_key (GTK_WIDGET (self), "F8", go_to_next_mark, NULL);
   gtk_menu_button_set_create_popup_func (self->programs, fill_programs, self, NULL);
   g_signal_connect_object (get_buffer (self), "changed", G_CALLBACK (on_text_changed), self,
-                           G_CONNECT_SWAPPED);
-  g_signal_connect_object (get_buffer (self), "modified-changed", G_CALLBACK (update), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_swapped (self->paned, "notify::max-position", G_CALLBACK (on_room_known), self);
   show_welcome (self);

@@ -55,7 +55,10 @@ plb_kernel_results_show_failure (PlbKernelResults *self, const PlbKernelReport *
 static void
 offer_page (PlbKernelResults *self, const char *name, gboolean is_offered)
 {
-  gtk_widget_set_visible (gtk_stack_get_child_by_name (self->pages, name), is_offered);
+  GtkWidget *child = gtk_stack_get_child_by_name (self->pages, name);
+
+  gtk_stack_page_set_visible (gtk_stack_get_page (self->pages, child), is_offered);
+  gtk_widget_set_visible (child, is_offered);
 }
 
 static void

@@ -1,4 +1,4 @@
-/* A device, and one of its OpenCL devices. Until the user picks one it goes to a phone, else this computer; a
+/* A device, and one of its OpenCL devices. Until one is picked it goes to a phone, else this computer; a
  * picked device that leaves is not replaced.
  * Signal: "listed" (const PlbKernelReport *), when the device has told what it has, or why it cannot. */
 #pragma once

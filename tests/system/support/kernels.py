@@ -1,10 +1,11 @@
-"""What the Kernel Analyzer's tests share. Run as a program, it asks OpenCL about SOURCE by itself."""
+"""What the Kernel Analyzer's tests share."""
 
 import contextlib
-import ctypes
-import json
 import pathlib
+import shutil
 import sys
+
+from support import paths
 
 SOURCE = """\
 // Größe
@@ -23,6 +24,7 @@ void paint(write_only image2d_t picture, constant float4 *colors)
 }
 """
 OPTIONS = "-D TILE=48"
+QUERY = [sys.executable, paths.SOURCE / "tests/system/support/opencl_query.py", SOURCE, OPTIONS]
 BROKEN = """\
 #define TWICE(x) (2 * (x) + missing)
 kernel void broken(global int *out)
@@ -45,42 +47,15 @@ def analyzers(scratch):
     return found
 
 
-def query():
-    cl, handle, size_t = ctypes.CDLL("libOpenCL.so.1"), ctypes.c_void_p, ctypes.c_size_t
-    for name in ("clCreateContext", "clCreateProgramWithSource", "clCreateKernel"):
-        getattr(cl, name).restype = handle
-
-    def get(call, kind, *arguments):
-        value = kind()
-        assert call(*arguments, size_t(ctypes.sizeof(value)), ctypes.byref(value), None) == 0
-        return value.value
-
-    platform, device, text = handle(), handle(), ctypes.c_char_p(SOURCE.encode())
-    cl.clGetPlatformIDs(1, ctypes.byref(platform), None)
-    cl.clGetDeviceIDs(platform, ctypes.c_uint64(1), 1, ctypes.byref(device), None)
-    context = handle(cl.clCreateContext(None, 1, ctypes.byref(device), None, None, None))
-    program = handle(cl.clCreateProgramWithSource(context, 1, ctypes.byref(text), None, None))
-    assert cl.clBuildProgram(program, 0, None, OPTIONS.encode(), None, None) == 0
-
-    figures = {
-        "work_group_size": 0x11B0,
-        "local_memory": 0x11B2,
-        "preferred_multiple": 0x11B3,
-        "private_memory": 0x11B4,
-    }
-    kernels = {name: handle(cl.clCreateKernel(program, name.encode(), None)) for name in ("blur", "paint")}
-    return {
-        "device": get(cl.clGetDeviceInfo, ctypes.c_char * 256, device, 0x102B).decode(),
-        "binary_size": get(cl.clGetProgramInfo, size_t, program, 0x1165),
-        "kernels": {
-            name: {
-                key: get(cl.clGetKernelWorkGroupInfo, size_t, kernel, device, what)
-                for key, what in figures.items()
-            }
-            for name, kernel in kernels.items()
-        },
-    }
-
-
-if __name__ == "__main__":
-    json.dump(query(), sys.stdout)
+def substitute(cli, name, program):
+    """Has the host use `program`, a file or a shell's command, as the analyzer of this name."""
+    folder = cli.folder / "agents"
+    (folder / "layers").mkdir(parents=True)
+    shutil.copy(paths.AGENTS / "plumbline-agent-x86_64", folder)
+    file = folder / f"layers/{name}-plumbline-analyzer"
+    if isinstance(program, str):
+        file.write_text(f'#!/bin/sh\nexec {program} "$@"\n')
+    else:
+        shutil.copy(program, file)
+    file.chmod(0o755)
+    cli.env["PLUMBLINE_AGENT_DIR"] = str(folder)
