@@ -184,6 +184,10 @@ plb_kernels_analyze (PlbDevice *device, const PlbKernelRequest *request, GCancel
   full.timeout_s = request->timeout_s > 0 ? request->timeout_s : PLB_KERNELS_TIMEOUT_S;
   if (request->source != NULL && !plb_kernel_source_check (request->source, &error))
     plb_kernel_report_fail (report, PLB_KERNELS_BAD_SOURCE, NULL, "%s", error->message);
+  /* PoCL, for one, reads past the end and crashes. */
+  else if (g_regex_match_simple ("(^| )-[DIU]$", options, G_REGEX_RAW, 0))
+    plb_kernel_report_fail (report, PLB_KERNELS_BAD_OPTIONS, _ ("Write -D NAME=VALUE, or -I FOLDER."),
+                            _ ("The last of the options “%s” lacks its value."), options);
   else
     run_analyzer (device, &full, report, cancellable);
 

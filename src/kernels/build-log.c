@@ -26,8 +26,8 @@ static const char *const patterns[] = {
   [FORM_CLANG] = "^(?<file>(?:[^\\s:][^:]*)?)" NUMBERS ": " SEVERITY ": ?",
   [FORM_POCL] = "^" SEVERITY ": (?<file>[^:]+)" NUMBERS "(?: <Spelling=.*?>)?: ",
   [FORM_PLACELESS] = "^(?:ptxas(?: [^;]*;)? )?" SEVERITY " *: ",
-  [SOURCE_NAMES] = "^(?:[0-9]*|<(?:source|kernel|stdin|program source)>|BC-src-code|input\\.cl"
-                   "|.*/(?:tempfile_\\w+\\.cl|CompileSource))$",
+  [SOURCE_NAMES] = ("^(?:[0-9]*|<(?:source|kernel|stdin|program source)>|BC-src-code|input\\.cl"
+                    "|.*/(?:tempfile_\\w+\\.cl|CompileSource))$"),
 };
 
 static GRegex *

@@ -29,13 +29,14 @@ def local_by_default(cli):
 
 @pytest.fixture
 def scratch(cli, work):
-    """The folder for temporary files, of which none may stay. No process may either."""
+    """The folder for temporary files, in which the analyzer must leave none. No process may stay either."""
     folder = work / "scratch"
     folder.mkdir()
     cli.env["TMPDIR"] = str(folder)
     yield folder
     wait_until(
-        lambda: not kernels.analyzers(folder) and not any(folder.iterdir()), "the analyzer to clear up"
+        lambda: not kernels.analyzers(folder) and not any(folder.glob("plumbline-analyzer-*")),
+        "the analyzer to clear up",
     )
 
 
@@ -99,6 +100,7 @@ def test_headers_and_options(cli, pocl, work):
     )
     error = failure(cli, SOURCE, "--options", "-cl-no-such", env=pocl)
     assert error["code"] == "bad-options" and "-cl-no-such" in error["message"]
+    assert "lacks its value" in failure(cli, SOURCE, "--options", "-w -D ")["message"]
 
 
 @pytest.mark.parametrize(
@@ -304,4 +306,8 @@ def test_through_an_agent_server(cli, agent, scratch):
     route = ("-d", f"tcp:127.0.0.1:{agent.serve()}", "--driver", FICKLE)
     cli.env["PLUMBLINE_TOKEN"] = "sesame"
     assert analyze(cli, "fine", *route)["kernels"][0]["work_group_size"] == 101
-    assert failure(cli, "hang", *route, "--timeout", "2")["code"] == "timeout"
+
+    (cli.folder / "a.cl").write_text("hang")
+    with cli.start("analyze-kernel", "a.cl", *route) as host:
+        wait_until(lambda: list(scratch.glob("*/hanging")), "the compiler to hang")
+        host.kill()
