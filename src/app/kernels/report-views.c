@@ -21,14 +21,12 @@ set_rows (gpointer view, gpointer rows)
 static void
 set_up_cell (gpointer column, GtkListItem *item)
 {
-  gboolean is_figure
-      = GPOINTER_TO_UINT (column) != PLB_KERNEL_NAME && GPOINTER_TO_UINT (column) != PLB_KERNEL_ARGUMENTS;
+  gboolean wraps = GPOINTER_TO_UINT (column) == PLB_KERNEL_ARGUMENTS;
+  gboolean is_figure = !wraps && GPOINTER_TO_UINT (column) != PLB_KERNEL_NAME;
   GtkWidget *label = plb_paragraph_new (NULL, is_figure ? "numeric" : NULL);
 
-  g_object_set (label, "xalign", is_figure ? 1.0f : 0.0f, "yalign", 0.0f, "wrap", !is_figure, NULL);
-  if (GPOINTER_TO_UINT (column) == PLB_KERNEL_NAME)
-    g_object_set (label, "max-width-chars", 28, NULL);
-  else if (!is_figure)
+  g_object_set (label, "xalign", is_figure ? 1.0f : 0.0f, "yalign", 0.0f, "wrap", wraps, NULL);
+  if (wraps)
     g_object_set (label, "max-width-chars", 24, "width-chars", 24, NULL);
   gtk_list_item_set_activatable (item, FALSE);
   gtk_list_item_set_child (item, label);
