@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import ctypes
 import json
 import os
 import pathlib
@@ -24,6 +25,7 @@ LAYERS = paths.AGENTS / "layers"
 LAYER = LAYERS / f"glibc-{os.uname().machine}-libplumbline-opencl.so"
 LONG_NAME = "a_kernel_whose_name_is_as_long_as_those_that_template_libraries_make_up"
 NOTHING_FOUND = ["OpenCL 0, error 1", "close 1, error 0", "next 1", "platforms 0, loaded 0"]
+CLONE_NEWNET = 0x40000000
 G610 = {**G710, "gpu_id": 0xA8670005, "core_groups": [0x50005]}
 
 # `record` sets both variables. These words, before a command, leave one route.
@@ -40,6 +42,17 @@ def pocl():
         patch.setenv("POCL_CACHE_DIR", cache)
         patch.setenv("OCL_ICD_VENDORS", "pocl.icd")
         yield pathlib.Path(cache)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def alone():
+    """A program offers itself to every agent in its network namespace, so these tests have their own."""
+    libc = ctypes.CDLL(None)
+    with open("/proc/thread-self/ns/net") as usual:
+        if libc.unshare(CLONE_NEWNET) != 0:
+            pytest.skip("this user cannot make a network namespace")
+        yield
+        assert libc.setns(usual.fileno(), CLONE_NEWNET) == 0
 
 
 @pytest.fixture(scope="module")
@@ -336,7 +349,8 @@ def test_captures_that_attach_later_get_the_source_and_are_told_of_queues_withou
     with started("for-ever") as process:
         assert process.stdout.readline() == "ready\n"
         for _ in range(2):
-            with agents.Agent(target=agents.PROCESS, pid=process.pid, counters=["gpu.timeline"]) as agent:
+            request = {"target": agents.PROCESS, "pid": process.pid, "duration_ns": 60 * 10**9}
+            with agents.Agent(counters=["gpu.timeline"], **request) as agent:
                 agent.read_until(lambda: agent.tracks("gpu.workload") and len(agent.records["note"]) >= 2)
                 agent.read_until(lambda: "opencl-queue-not-profiled" in agent.warnings())
                 agent.send("stop")
