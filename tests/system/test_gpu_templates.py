@@ -1,5 +1,6 @@
 """The GPUs' templates and metrics, from the choice of one to a report, against the stand-in drivers."""
 
+import json
 import subprocess
 
 import pytest
@@ -46,6 +47,15 @@ def test_catalogue_is_browsed_with_no_device(cli):
     assert "Give one" in cli.run("counters", "--gpu", "G2", "-d", "local", status=2).stderr
 
 
+def test_only_a_products_whole_name_finds_its_template(cli):
+    def load(name, status):
+        return cli.run("record", "-t", name, "--dry-run", "--", "true", status=status)
+
+    assert "mali-g2 " in load("Mali G2-Ultra - 5th Generation", 0).stdout
+    assert "mali-g78 " in load("Mali-G78AE MP14", 0).stdout
+    assert "There is no template" in load("g610-tuning", 2).stderr + load("640x480", 2).stderr
+
+
 def test_device_and_catalogue_agree_and_its_template_comes_first(work, cli):
     gpu = Gpu(work, mali(G2))
     offered = cli.json("counters", "-d", "local", wrapper=gpu.wrapper)
@@ -89,8 +99,9 @@ def test_every_counter_of_a_gpus_template_has_values(work, cli, device):
     template = cli.json("templates", "-d", "local", wrapper=gpu.wrapper)[0]
     record(cli, gpu, "-t", template["name"])
     found = cli.counters("a.plumb")
-    assert [id for id in template["counters"] if not found.get(id, {}).get("count")] == ["process.cpu_time"]
-    assert set(cli.warnings("a.plumb")) <= {"gpu-samples-stretched"}
+    silent = [id for id in template["counters"] if not found.get(id, {}).get("count")]
+    assert silent == ["frame.times", "process.cpu_time", "gpu.timeline"]
+    assert set(cli.warnings("a.plumb")) <= {"gpu-samples-stretched", "no-gpu-api", "no-frames"}
 
 
 def test_everything_takes_the_gpu_that_there_is_and_is_silent_of_others(work, cli):
@@ -127,6 +138,32 @@ def test_absent_gpu_is_named_and_the_rest_records(cli):
     assert "/dev/mali0" in record(cli, None, "-C", "mali.overdraw", status=1).stderr
 
 
+@pytest.mark.parametrize("device", [mali(G710), adreno(A740)], ids=["G710", "A740"])
+def test_portable_metrics_of_a_gpu_that_is_denied_even_its_name_are_denied(work, cli, device):
+    with Rig(work, *Gpu(work, device, denied=True).rig_options) as rig:
+        rig.cli.run("record", "-d", SERIAL, "-t", "gpu", *BRIEFLY)
+    warnings = cli.warnings("a.plumb")
+    assert warnings["counter-denied"]["message"].startswith("gpu.usage, gpu.bandwidth could not")
+    assert (
+        device.node in warnings["counter-denied"]["message"] and "--root" in warnings["counter-denied"]["fix"]
+    )
+    assert "npu.usage" in warnings["counter-not-present"]["message"]
+
+
+@pytest.mark.parametrize(
+    "device, id, words",
+    [
+        (mali(G2, gpu_id=0x10080000_F0000010), "gpu.usage", "does not know this GPU"),
+        (mali(G710, max_khz=5000), "gpu.usage", "clock is unknown"),
+        (adreno(A740, chip_id=0x44050001, model="Adreno830v2"), "gpu.bandwidth", "6xx and 7xx only"),
+    ],
+    ids=["newer Mali", "no clock", "A830"],
+)
+def test_portable_metric_gives_its_gpus_own_reason(work, cli, device, id, words):
+    offered = cli.json("counters", "-d", "local", wrapper=Gpu(work, device).wrapper)
+    assert words in {entry["id"]: entry.get("reason") for entry in offered}[id]
+
+
 def test_slip_in_a_metric_is_a_usage_error(work, cli):
     assert "mali.overdraw" in record(cli, Gpu(work, mali(G52)), "-C", "mali.overdrew", status=2).stderr
 
@@ -145,6 +182,17 @@ def test_users_expressions_build_on_metrics_and_replace_them(work, cli):
     assert (means(cli)["idle"], means(cli)["gpu.usage"]) == pytest.approx((25, 25), rel=1e-3)
     said = record(cli, gpu, "-C", "gpu.usage", "--derive", "mali.busy_cycles=gpu.usage", status=2).stderr
     assert "depend on itself" in said
+
+
+@pytest.mark.parametrize("max_khz", [850_000, 5000], ids=["top clock known", "no clock known"])
+def test_declared_clock_serves_the_portable_usage(work, cli, max_khz):
+    gpu = Gpu(work, mali(G710, max_khz=max_khz), rates={(FRONT_END, 4): 200e6}, sys_class={"board/mhz": 400})
+    clock = {"id": "gpu.frequency", "path": "/sys/class/board/mhz", "scale": 1e6, "unit": "Hz"}
+    (work / "board.json").write_text(json.dumps({"files": [clock]}))
+    said = record(cli, gpu, "-t", "gpu", "-t", "board.json").stderr
+    assert list(means(cli))[:2] == ["gpu.usage", "gpu.frequency"]
+    assert means(cli)["gpu.usage"] == pytest.approx(50, rel=1e-3)
+    assert "Absent: gpu.memory, npu.usage\n" in said
 
 
 def test_capture_made_on_the_device_gains_its_metrics_later(work, cli):

@@ -51,15 +51,12 @@ def loadable(rig, work):
         (TIMELINE, True),
         (("-C", "process.rss", "--gpu-layer", "on"), True),
         ((*TIMELINE, "--gpu-layer", "off"), False),
-        (("-C", "process.rss,gpu.t*"), None),
+        (("-C", "process.rss,gpu.*"), False),
         (("-t", "everything"), False),
     ],
 )
 def test_the_driver_decides_whether_a_program_gets_the_layers(cli, options, is_added):
-    if is_added is None:
-        assert "no counter “gpu.t*”" in cli.run("record", *options, "true", status=2).stderr
-    else:
-        assert (OPENCL in environment(cli, *options).get("OPENCL_LAYERS", "")) == is_added
+    assert (OPENCL in environment(cli, *options).get("OPENCL_LAYERS", "")) == is_added
 
 
 def test_a_wrong_driver_is_a_usage_error(cli):
@@ -160,7 +157,7 @@ def test_the_agent_inside_an_app_hears_from_both_layers(loadable):
     rig.set_state("app-library", "libOpenCL.so")
     shutil.copy(paths.PROGRAMS / "opencl/cl-work", rig.root / "rig")
     record_app_that_runs(rig, "/rig/cl-work transfers")
-    assert any(id.startswith("gpu.workload[") for id in rig.cli.counters("a.plumb"))
+    assert "gpu.workload[0]" in rig.cli.run("info", "a.plumb").stdout
 
     rig.set_state("wrap-refusal", "yes")
     record_app_that_runs(rig, f"{LAVAPIPE} vulkaninfo --summary")
