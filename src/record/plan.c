@@ -188,6 +188,9 @@ add_file_offer (GPtrArray *offers, const char *id)
 const PlbCounterOffer *
 plb_choice_find (const PlbChoice *choice, const char *id)
 {
+  /* Only the program knows its counters' names. */
+  if (g_str_has_prefix (id, "app.counter."))
+    id = "app.annotations";
   for (guint i = 0; i < choice->offers->len; i++)
     {
       const PlbCounterOffer *offer = choice->offers->pdata[i];
