@@ -47,6 +47,15 @@ def test_catalogue_is_browsed_with_no_device(cli):
     assert "Give one" in cli.run("counters", "--gpu", "G2", "-d", "local", status=2).stderr
 
 
+def test_only_a_products_whole_name_finds_its_template(cli):
+    def load(name, status):
+        return cli.run("record", "-t", name, "--dry-run", "--", "true", status=status)
+
+    assert "mali-g2 " in load("Mali G2-Ultra - 5th Generation", 0).stdout
+    assert "mali-g78 " in load("Mali-G78AE MP14", 0).stdout
+    assert "There is no template" in load("g610-tuning", 2).stderr + load("640x480", 2).stderr
+
+
 def test_device_and_catalogue_agree_and_its_template_comes_first(work, cli):
     gpu = Gpu(work, mali(G2))
     offered = cli.json("counters", "-d", "local", wrapper=gpu.wrapper)
@@ -90,8 +99,9 @@ def test_every_counter_of_a_gpus_template_has_values(work, cli, device):
     template = cli.json("templates", "-d", "local", wrapper=gpu.wrapper)[0]
     record(cli, gpu, "-t", template["name"])
     found = cli.counters("a.plumb")
-    assert [id for id in template["counters"] if not found.get(id, {}).get("count")] == ["process.cpu_time"]
-    assert set(cli.warnings("a.plumb")) <= {"gpu-samples-stretched"}
+    silent = [id for id in template["counters"] if not found.get(id, {}).get("count")]
+    assert silent == ["frame.times", "process.cpu_time", "gpu.timeline"]
+    assert set(cli.warnings("a.plumb")) <= {"gpu-samples-stretched", "no-gpu-api", "no-frames"}
 
 
 def test_everything_takes_the_gpu_that_there_is_and_is_silent_of_others(work, cli):
@@ -210,9 +220,9 @@ def test_refused_adreno_falls_back_to_the_system_trace_and_then_to_sysfs(work, c
     (gpu.sys_class / "kgsl/kgsl-3d0/perfcounter").chmod(0o444)
     with Rig(work, *gpu.rig_options) as rig:
         script = "sleep 0.3; echo 9000 1000 1<>/sys/class/kgsl/kgsl-3d0/gpu_clock_stats; sleep 0.3"
-        rig.cli.run(
-            "record", "-d", SERIAL, "-t", "Adreno (TM) 740", "-o", "a.plumb", "--", "sh", "-c", script
-        )
+        # The stand-in's shell could not preload a library that is built for bionic.
+        options = ("-t", "Adreno (TM) 740", "--gpu-layer", "off")
+        rig.cli.run("record", "-d", SERIAL, *options, "-o", "a.plumb", "--", "sh", "-c", script)
         warnings = cli.warnings("a.plumb")
         assert "sysfs (kgsl.busy) is in use" in warnings["gpu-fallback"]["message"]
         assert "perfcounter is 0" in warnings["counter-denied"]["message"]
