@@ -16,15 +16,6 @@ static const char *const late_names[PLB_N_LATE_FUNCTIONS] = {
   "vkSetDebugUtilsObjectNameEXT",
 };
 
-PFN_vkVoidFunction
-plb_instance_get_late (const PlbInstance *self, const char *name)
-{
-  for (size_t i = 0; i < PLB_N_LATE_FUNCTIONS; i++)
-    if (strcmp (late_names[i], name) == 0)
-      return self->late[i];
-  return NULL;
-}
-
 PlbInstance *
 plb_instance_find (const void *handle)
 {
@@ -121,7 +112,7 @@ plb_instance_create (const VkInstanceCreateInfo *info, const VkAllocationCallbac
   LOAD (list_families, vkGetPhysicalDeviceQueueFamilyProperties);
 #undef LOAD
   for (size_t i = 0; i < PLB_N_LATE_FUNCTIONS; i++)
-    self->late[i] = self->get_address (*out, late_names[i]);
+    self->late[i] = (PlbHook){ late_names[i], self->get_address (*out, late_names[i]) };
   if (plb_map_set (&plb_handles, plb_dispatch_key (*out), self))
     return VK_SUCCESS;
   self->destroy (*out, allocator);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "layers/vulkan/api.h"
+#include "layers/vulkan/hooks.h"
 
 #define PLB_N_LATE_FUNCTIONS 7
 
@@ -14,14 +14,21 @@ typedef struct
   PFN_vkGetPhysicalDeviceProperties get_properties;
   PFN_vkGetPhysicalDeviceMemoryProperties get_memory;
   PFN_vkGetPhysicalDeviceQueueFamilyProperties list_families;
-  PFN_vkVoidFunction late[PLB_N_LATE_FUNCTIONS];
+  PlbHook late[PLB_N_LATE_FUNCTIONS];
 } PlbInstance;
 
 /* @handle is an instance or a physical device. Returns: (nullable) */
 PlbInstance *plb_instance_find (const void *handle);
 
 /* Returns: (nullable): the layer below's function, for one of the few that a device needs of its instance */
-PFN_vkVoidFunction plb_instance_get_late (const PlbInstance *self, const char *name);
+static inline PFN_vkVoidFunction
+plb_instance_get_late (const PlbInstance *self, const char *name)
+{
+  for (size_t i = 0; i < PLB_N_LATE_FUNCTIONS; i++)
+    if (strcmp (self->late[i].name, name) == 0)
+      return self->late[i].function;
+  return NULL;
+}
 
 VKAPI_ATTR VkResult VKAPI_CALL plb_instance_create (const VkInstanceCreateInfo *info,
                                                     const VkAllocationCallbacks *allocator, VkInstance *out);
