@@ -289,6 +289,16 @@ find (const PlbFrames *self, guint low, gint64 time_ns)
   return low;
 }
 
+/* The same, in few steps if it is near @guess. Each step is a miss in the processor's cache. */
+static guint
+find_near (const PlbFrames *self, guint low, guint guess, gint64 time_ns)
+{
+  guess = MIN (guess, self->entries->len);
+  for (guint stride = 1; guess > low && ENTRY (self, guess - 1)->start_ns >= time_ns; stride *= 2)
+    guess -= MIN (stride, guess - low);
+  return find (self, guess, time_ns);
+}
+
 /* Reading */
 
 static void
@@ -492,15 +502,17 @@ plb_frames_sum_columns (PlbFrames *self, PlbRange range, guint n_columns, PlbFra
   double column_ns = (double) (range.end_ns - range.start_ns) / n_columns;
   gint64 from_ns = range.start_ns;
   guint first = find (self, 0, from_ns);
+  guint stride = 0;
 
   for (guint x = 0; x < n_columns; x++)
     {
       gint64 to_ns = range.start_ns + (gint64) ((x + 1) * column_ns + 0.5);
-      guint end = find (self, first, to_ns);
+      guint end = find_near (self, first, first + stride, to_ns);
       const Entry *before = first == end && first > 0 ? ENTRY (self, first - 1) : NULL;
 
       out_columns[x]
           = sum (self, first - (before != NULL && before->duration_ns > from_ns - before->start_ns), end);
+      stride = end - first;
       first = end;
       from_ns = to_ns;
     }

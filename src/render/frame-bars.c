@@ -81,7 +81,7 @@ is_parting (const Bars *self, int x)
          && column->count == 1;
 }
 
-/* Where a column has several frames, the solid bar is their mean and the pale one the longest. */
+/* Where a column has several frames, the solid bar is their mean and the pale or red one the longest. */
 static void
 draw_bars (const Bars *self)
 {
@@ -101,8 +101,9 @@ draw_bars (const Bars *self)
       gboolean shows = column->count > 0 && !is_parting (self, x);
 
       peaks[x] = shows ? find_top (self, (double) column->longest.duration_ns) : self->bottom;
-      means[x] = shows && column->n_janks == 0 ? find_top (self, (double) column->total_ns / column->count)
-                                               : self->bottom;
+      means[x] = shows && column->n_janks < column->count
+                     ? find_top (self, (double) column->total_ns / column->count)
+                     : self->bottom;
       peak_colors[x] = column->n_janks > 0 ? palette->error : pale;
       mean_colors[x] = solid;
     }
@@ -124,6 +125,13 @@ find_jank_end (const Bars *self, int x)
   return end;
 }
 
+static gboolean
+has_jank_beside (const Bars *self, int x, int end)
+{
+  return (x > 0 && self->columns[x - 1].n_janks > 0)
+         || (end < self->drawing->n_columns && self->columns[end].n_janks > 0);
+}
+
 /* A jank is never too thin to see, and has a marker so that it does not depend on its colour. */
 static void
 stress_janks (const Bars *self, gboolean has_markers)
@@ -142,16 +150,18 @@ stress_janks (const Bars *self, gboolean has_markers)
 
         end = find_jank_end (self, x);
         int middle = CLAMP ((x + end) / 2 / scale, PLB_SHAPE_SIZE / 2, drawing->width - PLB_SHAPE_SIZE / 2);
-        int y = MAX (top / scale - MARKER_GAP, (self->bottom - self->height) / scale + MARKER_GAP / 2);
+        int y = MAX (top / scale - MARKER_GAP, (self->bottom - self->height) / scale + MARKER_GAP);
 
-        if (pass == 0 && end - x < JANK_WIDTH * scale)
+        if (pass == 0 && end - x < JANK_WIDTH * scale && !has_jank_beside (self, x, end))
           plb_painter_fill_pixels (drawing->painter, drawing->palette->error, 100,
                                    drawing->left * scale + MIN (x, drawing->n_columns - JANK_WIDTH * scale),
                                    top, JANK_WIDTH * scale, self->bottom - top);
         if (pass == 0 || middle < free_from)
           continue;
-        plb_painter_stamp (drawing->painter, PLB_SHAPE_SWATCH, drawing->palette->ground,
-                           drawing->left + middle, y);
+        /* Against a bar that reaches the top, it needs a patch of the ground. */
+        if (y + MARKER_GAP > top / scale)
+          plb_painter_fill (drawing->painter, drawing->palette->ground, drawing->left + middle - MARKER_GAP,
+                            y - MARKER_GAP, 2 * MARKER_GAP, 2 * MARKER_GAP);
         plb_painter_stamp (drawing->painter, PLB_SHAPE_WARNING, drawing->palette->error,
                            drawing->left + middle, y);
         free_from = middle + PLB_SHAPE_SIZE - 2;
@@ -167,10 +177,12 @@ draw_dashes (const PlbDrawing *drawing, int from_x, int to_x, int y)
 }
 
 static void
-write_scale (const PlbDrawing *drawing, const PlbAxis *axis, PlbFrameBudget budget, int middle)
+write_scale (const PlbDrawing *drawing, const PlbTrack *track, const PlbAxis *axis, PlbFrameBudget budget,
+             int middle)
 {
   g_autofree char *figure = plb_axis_format (axis);
   g_autofree char *words = plb_frame_budget_format (budget);
+  g_autofree char *stream = plb_track_dup_instance_name (drawing->timeline->capture, track);
   int x = plb_drawing_write_tag (drawing, drawing->left, middle, figure) + PLB_LABEL_MARGIN;
 
   if ((double) budget.refresh_ns <= axis->top)
@@ -179,8 +191,8 @@ write_scale (const PlbDrawing *drawing, const PlbAxis *axis, PlbFrameBudget budg
       x += 5 * DASH;
     }
   x = plb_drawing_write_tag (drawing, x, middle, words);
-  if (drawing->cache->is_unfinished)
-    plb_drawing_write_tag (drawing, x + PLB_LABEL_MARGIN, middle, _ ("Reading the frames…"));
+  plb_drawing_write_tag (drawing, x + PLB_LABEL_MARGIN, middle,
+                         drawing->cache->is_unfinished ? _ ("Reading the frames…") : stream);
 }
 
 void
@@ -196,7 +208,7 @@ plb_draw_frames (const PlbDrawing *drawing, const PlbRow *row, int top)
   Bars self
       = { drawing, columns, axis.top, (top + strip + height) * drawing->scale, height * drawing->scale };
 
-  write_scale (drawing, &axis, budget, top + drawing->layout->line_height / 2);
+  write_scale (drawing, row->chart->track, &axis, budget, top + drawing->layout->line_height / 2);
   if (trace->has_missing)
     plb_drawing_hatch (drawing, trace->missing, plb_drawing_get_hatch_color (drawing), top + strip, height);
   draw_bars (&self);

@@ -5,6 +5,8 @@
 
 #include <glib/gi18n.h>
 
+#include "format/frames.h"
+
 #define PADDING 4
 #define HEIGHT (PLB_OVERVIEW_HEIGHT - 1)
 #define MARK_HEIGHT 5
@@ -17,7 +19,8 @@ is_of_cores (const PlbChart *chart)
 }
 
 /* One line stands for a chart only if that has one series. A group that starts folded is of little
- * interest. The cores' load says more about a system trace than the slices of one thread do. */
+ * interest. The cores' load says more about a system trace than the slices of one thread do, or the
+ * frames of one app. */
 static const PlbRow *
 choose_row (const PlbLayout *layout)
 {
@@ -27,6 +30,8 @@ choose_row (const PlbLayout *layout)
   for (int i = 0; (row = plb_layout_get_row (layout, i)) != NULL; i++)
     if (is_of_cores (row->chart))
       cores = row;
+    else if (row->chart->frames != NULL && !g_str_equal (row->chart->track->counter, PLB_FRAME_INTERVAL_ID))
+      continue;
     else if (row->chart->series->len == 1 && !row->chart->group_starts_folded)
       return cores != NULL && !plb_chart_is_counter (row->chart) ? cores : row;
   return cores != NULL ? cores : plb_layout_get_row (layout, 0);

@@ -1,4 +1,4 @@
-"""Frames from an Android app through real adbd (tests/rig/android/frames.py), and from a real phone's trace."""
+"""Frames from an Android app through real adbd (tests/rig/android/frames.py), and from a real trace."""
 
 import contextlib
 import signal
