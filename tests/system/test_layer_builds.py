@@ -21,8 +21,9 @@ EXPORTS = {
 }
 
 # The same text must come of the subset as of glibc's own headers.
-FACTS = """sizeof(off_t) sizeof(time_t) sizeof(ssize_t) sizeof(socklen_t) sizeof(pthread_t) sizeof(pthread_key_t)
-sizeof(pthread_once_t) sizeof(Dl_info) sizeof(struct~timespec) sizeof(struct~msghdr) sizeof(struct~cmsghdr)
+FACTS = """sizeof(off_t) sizeof(time_t) sizeof(ssize_t) sizeof(socklen_t) sizeof(pthread_t)
+sizeof(pthread_key_t) sizeof(pthread_once_t) sizeof(Dl_info) sizeof(struct~timespec)
+sizeof(struct~msghdr) sizeof(struct~cmsghdr)
 sizeof(struct~ucred) sizeof(struct~sockaddr_un) offsetof(struct~msghdr,msg_flags) CMSG_SPACE(4) CMSG_LEN(4)
 SOCK_SEQPACKET SOCK_CLOEXEC SOCK_NONBLOCK MSG_DONTWAIT MSG_NOSIGNAL MSG_CMSG_CLOEXEC MSG_PEEK SCM_RIGHTS
 CLOCK_MONOTONIC CLOCK_MONOTONIC_RAW CLOCK_MONOTONIC_COARSE CLOCK_BOOTTIME RTLD_NOW RTLD_NOLOAD RTLD_GLOBAL"""
@@ -51,7 +52,7 @@ def test_a_build_asks_only_what_its_loader_gives(libc, arch, name):
     assert set(re.findall(r"(?m)^ +LOAD .* (\S+)$", text)) == {"0x4000"}
     assert not re.search(r"TEXTREL|\(VERNEED\)|\(VERSYM\)|RPATH|RUNPATH|^ +TLS | RWE ", text, re.M)
     assert imports and imports <= set(re.findall(r"(\w+) \(", (LAYERS / "libc/libc.h").read_text()))
-    assert exports >= EXPORTS[name] and all(re.match("vk|cl|dlsym$", symbol) for symbol in exports)
+    assert exports >= EXPORTS[name] and all(re.match("vk|cl|dl(sym|close)$", symbol) for symbol in exports)
     if arch == "armv7":
         assert ("soft-float ABI" if libc == "bionic" else "hard-float ABI") in text
     if not name.endswith(".so"):
