@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #include "catalog/config.h"
+#include "format/frames.h"
 #include "gpus/gpus.h"
 
 /* What Android's system trace offers. With an ending other than "app", the first is a category of markers. */
@@ -18,7 +19,6 @@
 /* What the agent offers under one id, and records as tracks of other names. */
 #define PLB_GPU_TIMELINE_ID "gpu.timeline"
 #define PLB_ANNOTATIONS_ID "app.annotations"
-#define PLB_FRAME_TIMES_ID "frame.times"
 
 typedef struct
 {
