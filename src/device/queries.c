@@ -3,6 +3,7 @@
 #include "device/queries.h"
 
 #include "device/agent-link.h"
+#include "format/file-counter.h"
 
 #include <glib/gi18n.h>
 
@@ -37,6 +38,20 @@ plb_counter_offer_free (PlbCounterOffer *offer)
   g_free (offer->product);
   g_free (offer->facts);
   g_free (offer);
+}
+
+PlbCounterOffer *
+plb_offers_add_file (GPtrArray *offers, const char *id)
+{
+  PlbFileCounter counter;
+
+  if (plb_file_counter_parse (id, &counter) != NULL)
+    return NULL;
+
+  PlbCounterOffer offer = { g_strdup (id), g_strdup (id),    g_strdup (""),     g_strdup (_ ("Files")),
+                            g_strdup (""), counter.is_total, .available = TRUE, .reason = g_strdup ("") };
+  g_ptr_array_add (offers, g_memdup2 (&offer, sizeof offer));
+  return offers->pdata[offers->len - 1];
 }
 
 static void

@@ -31,6 +31,9 @@ typedef struct
 
 void plb_counter_offer_free (PlbCounterOffer *offer);
 gboolean plb_offer_is_denied (const PlbCounterOffer *self);
+/* Adds an offer for the file that @id names. It is available, since only trying tells otherwise.
+ * Returns: (transfer none) (nullable): NULL if @id names no file */
+PlbCounterOffer *plb_offers_add_file (GPtrArray *offers, const char *id);
 
 typedef struct
 {

@@ -170,21 +170,6 @@ plb_choice_suggest (const PlbChoice *choice, const char *pattern)
   return g_strdup (_ ("“plumbline-cli counters” lists those it has."));
 }
 
-/* Only trying tells whether the device has the file. Returns: (nullable) */
-static const PlbCounterOffer *
-add_file_offer (GPtrArray *offers, const char *id)
-{
-  PlbFileCounter counter;
-
-  if (plb_file_counter_parse (id, &counter) != NULL)
-    return NULL;
-
-  PlbCounterOffer offer = { g_strdup (id), g_strdup (id),    g_strdup (""),     g_strdup (""),
-                            g_strdup (""), counter.is_total, .available = TRUE, .reason = g_strdup ("") };
-  g_ptr_array_add (offers, g_memdup2 (&offer, sizeof offer));
-  return offers->pdata[offers->len - 1];
-}
-
 const PlbCounterOffer *
 plb_choice_find (const PlbChoice *choice, const char *id)
 {
@@ -199,7 +184,7 @@ plb_choice_find (const PlbChoice *choice, const char *id)
           && (id[strlen (offer->id)] == '\0' || id[strlen (offer->id)] == '['))
         return offer;
     }
-  return add_file_offer (choice->offers, id);
+  return plb_offers_add_file (choice->offers, id);
 }
 
 /* Where a GPU is absent or will not say what it is, its one counter gives the reason for all. A template for

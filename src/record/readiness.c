@@ -129,7 +129,9 @@ plb_readiness_try (const PlbTrial *self, GCancellable *cancellable, GError **err
       PlbSourceState state = offer->available || g_strv_contains (self->covered, *id) ? PLB_SOURCE_READY
                              : plb_offer_is_denied (offer)                            ? PLB_SOURCE_DENIED
                                                                                       : PLB_SOURCE_ABSENT;
-      gboolean blames_app = state == PLB_SOURCE_DENIED && self->app != NULL && inside == NULL
+      /* What a driver withholds, it withholds from a debuggable app too. */
+      gboolean is_drivers = g_str_has_prefix (*id, "fastrpc.") || g_str_has_prefix (*id, "drm.");
+      gboolean blames_app = state == PLB_SOURCE_DENIED && !is_drivers && self->app != NULL && inside == NULL
                             && !self->config->root && (offer->needs_target || offer->follows_target);
       g_autofree char *reason
           = blames_app ? explain_app (self, *id, run_as_failure) : g_strdup (offer->reason);

@@ -88,20 +88,31 @@ plb_counter_set_dup_ids (PlbCounterSet *self)
   return ids;
 }
 
-/* Returns: (transfer container): each offer once, in the order of @patterns */
+/* Returns: (transfer container): each offer once, in the order of @patterns. A file that they name becomes
+ * one. */
 static GPtrArray *
 expand (PlbCounterSet *self, const char *const *patterns)
 {
   GPtrArray *matches = g_ptr_array_new ();
 
   for (gsize p = 0; patterns != NULL && patterns[p] != NULL; p++)
-    for (guint i = 0; i < self->offers->len; i++)
-      {
-        PlbCounterOffer *offer = self->offers->pdata[i];
+    {
+      gboolean is_known = FALSE;
 
-        if (plb_offer_matches (patterns[p], offer->id) && !g_ptr_array_find (matches, offer, NULL))
-          g_ptr_array_add (matches, offer);
-      }
+      for (guint i = 0; i < self->offers->len; i++)
+        {
+          PlbCounterOffer *offer = self->offers->pdata[i];
+          gboolean is_match = plb_offer_matches (patterns[p], offer->id);
+
+          if (is_match && !g_ptr_array_find (matches, offer, NULL))
+            g_ptr_array_add (matches, offer);
+          is_known |= is_match;
+        }
+
+      PlbCounterOffer *file = is_known ? NULL : plb_offers_add_file (self->offers, patterns[p]);
+      if (file != NULL)
+        g_ptr_array_add (matches, file);
+    }
   return matches;
 }
 
@@ -200,7 +211,7 @@ plb_counter_set_explain_missing (PlbCounterSet *self, const char *const *pattern
     {
       const PlbCounterOffer *offer = matches->pdata[i];
 
-      if (!offer->available)
+      if (!offer->available && plb_definitions_find (self->derived, offer->id) == NULL)
         /* Translators: a counter's title, and why it cannot be recorded. */
         g_ptr_array_add (lines, g_strdup_printf (_ ("%s: %s"), offer->title, offer->reason));
     }

@@ -28,6 +28,7 @@ struct _PlbCounterTree
   AdwStatusPage *status;
 
   PlbCounterSet *set;
+  guint n_offers; /* in the tree */
   gboolean chosen_only;
   gboolean available_only;
   char *query;
@@ -312,11 +313,33 @@ on_selected (PlbCounterTree *self)
     g_signal_emit_by_name (self, "pointed", node_of (row)->offers->pdata[0]);
 }
 
+/* An imported template may have named files. */
+static void
+follow_offers (PlbCounterTree *self)
+{
+  GPtrArray *offers = plb_counter_set_get_offers (self->set);
+  GListStore *root = G_LIST_STORE (gtk_tree_list_model_get_model (self->tree));
+
+  if (offers->len == self->n_offers)
+    return;
+
+  g_autoptr (GListModel) groups = group_offers (offers);
+  self->n_offers = offers->len;
+  g_list_store_remove_all (root);
+  for (guint i = 0; i < g_list_model_get_n_items (groups); i++)
+    {
+      g_autoptr (GObject) group = g_list_model_get_item (groups, i);
+
+      g_list_store_append (root, group);
+    }
+}
+
 static void
 refilter (PlbCounterTree *self)
 {
   g_autofree char *no_results = g_strdup_printf (_ ("No Results for “%s”"), self->query);
 
+  follow_offers (self);
   gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
   plb_status_page_set_text (self->status, self->query[0] != '\0' ? no_results : _ ("No Counters"),
                             self->chosen_only ? _ ("Tick some in the list, or add a template’s.") : NULL);
@@ -364,6 +387,7 @@ show (PlbCounterTree *self, PlbCounterSet *set, const char *name, const char *to
   g_autoptr (GtkFilterListModel) shown = NULL;
 
   self->set = g_object_ref (set);
+  self->n_offers = plb_counter_set_get_offers (set)->len;
   self->tree = gtk_tree_list_model_new (group_offers (plb_counter_set_get_offers (set)), FALSE, TRUE,
                                         dup_children, NULL, NULL);
   self->filter = GTK_FILTER (gtk_custom_filter_new (is_shown, self, NULL));

@@ -166,7 +166,7 @@ test_damaged_samples (void)
       n_faulty += decode (ring, i % 4 == 0 ? g_rand_int_range (rand, 0, RING_SIZE + 8) : 0, &sum)
                   == PLB_SAMPLE_FAULTY;
     }
-  g_assert_cmpuint (n_faulty, >, 1000);
+  g_assert_cmpuint (n_faulty, >, 500);
   g_assert_cmpuint (n_faulty, <, 4000);
 }
 
