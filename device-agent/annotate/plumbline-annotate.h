@@ -114,7 +114,8 @@ typedef struct
   int32_t session;
   char thread_name[16];
   uint32_t n_offers;
-  uint32_t unused[5];
+  uint32_t is_held; /* the writer waits for a capture that has it for its target */
+  uint32_t unused[4];
   int32_t agents[2 * PLUMBLINE_SLOTS]; /* by socket, the user's and then root's: the pid, or -1 for none */
 
   uint32_t head; /* bytes written; it wraps */
@@ -307,7 +308,7 @@ plumbline_c_refuse (PlumblineRing *ring, uint32_t state)
 
 /* Returns: (nullable): a new ring, which every agent has been sent that has not refused this process */
 PLUMBLINE_INLINE PlumblineRing *
-plumbline_c_offer (PlumblineSeeker *seeker, uint32_t writer, uint32_t size)
+plumbline_c_offer (PlumblineSeeker *seeker, uint32_t writer, uint32_t size, uint32_t is_held)
 {
   long sockets[2 * PLUMBLINE_SLOTS];
   int32_t agents[2 * PLUMBLINE_SLOTS];
@@ -331,6 +332,7 @@ plumbline_c_offer (PlumblineSeeker *seeker, uint32_t writer, uint32_t size)
   if (ring != NULL)
     {
       ring->n_offers = n_offers;
+      ring->is_held = is_held;
       __builtin_memcpy (ring->agents, agents, sizeof agents);
     }
 
@@ -384,6 +386,24 @@ plumbline_c_is_heard (PlumblineRing *ring, uint32_t *beat)
   return 0;
 }
 
+/* Returns: whether an agent has come since @ring was offered */
+PLUMBLINE_INLINE int
+plumbline_c_is_outdated (PlumblineSeeker *seeker, const PlumblineRing *ring)
+{
+  for (unsigned i = 0; i < 2 * PLUMBLINE_SLOTS; i++)
+    {
+      int32_t pid = -1;
+      long fd = ring->agents[i] < 0 ? plumbline_c_connect (i, &pid) : -1;
+
+      if (fd < 0)
+        continue;
+      plumbline_c_syscall (__NR_close, fd);
+      if (pid + 1 != PLUMBLINE_LOAD (seeker->refusers[i]))
+        return 1;
+    }
+  return 0;
+}
+
 /* Returns: a ring that an agent has taken */
 PLUMBLINE_INLINE PlumblineRing *
 plumbline_c_await (PlumblineSeeker *seeker, uint32_t writer, uint32_t size)
@@ -395,15 +415,19 @@ plumbline_c_await (PlumblineSeeker *seeker, uint32_t writer, uint32_t size)
     {
       PlumblineTime pause = { 0, 20000000 };
 
-      if (ring != NULL && !plumbline_c_is_heard (ring, &beat))
+      /* An agent that is stopped never answers. */
+      if (ring != NULL && (!plumbline_c_is_heard (ring, &beat) || plumbline_c_is_outdated (seeker, ring)))
         {
           plumbline_c_close (seeker, ring);
           ring = NULL;
         }
       if (ring == NULL)
-        ring = plumbline_c_offer (seeker, writer, size);
+        ring = plumbline_c_offer (seeker, writer, size, 1);
       plumbline_c_syscall (__NR_nanosleep, &pause, NULL);
     }
+  /* A capture of the whole system refused only to release it. */
+  for (unsigned i = 0; i < 2 * PLUMBLINE_SLOTS; i++)
+    PLUMBLINE_STORE (seeker->refusers[i], 0);
   return ring;
 }
 
@@ -424,7 +448,7 @@ plumbline_c_open (PlumblineSeeker *seeker, uint32_t writer, uint32_t size)
   const char *wait = PLUMBLINE_LOAD (seeker->has_waited) ? NULL : getenv ("PLUMBLINE_WAIT");
   PlumblineRing *ring = wait != NULL && wait[0] == '1' && wait[1] == '\0'
                             ? plumbline_c_await (seeker, writer, size)
-                            : plumbline_c_offer (seeker, writer, size);
+                            : plumbline_c_offer (seeker, writer, size, 0);
 
   PLUMBLINE_STORE (seeker->has_waited, 1u);
   PLUMBLINE_STORE (seeker->missed_ms, ring != NULL ? 0 : plumbline_c_stamp (plumbline_c_now ()));

@@ -140,6 +140,10 @@ survey (PlbInjection *self, const PlbSetup *setup, PlbApp *app, GError **error)
     return survey_process (self, setup, error);
   else if (setup->config->target == PLB_TARGET_PROGRAM)
     return survey_program (self, setup, error);
+  else
+    plb_sink_log (setup->sink, "%s",
+                  _ ("A capture of the whole system adds no GPU layer. It has the workloads only of programs "
+                     "that were started with one."));
   return TRUE;
 }
 

@@ -281,6 +281,23 @@ def test_a_program_can_wait_for_its_capture(cli, inside):
     assert count_slices(cli) == {"marker": 1000}
 
 
+def test_an_agent_that_never_answers_does_not_keep_a_waiting_program_from_its_own(inside):
+    with whole_system(inside) as stopped:
+        stopped.started().process.send_signal(signal.SIGSTOP)
+        with subprocess.Popen([*inside, "env", "PLUMBLINE_WAIT=1", STATIC, "markers"]) as process:
+            try:
+                await_rings(process, 1)
+                with attach(inside, process) as own:
+                    assert process.wait(30) == 0
+                    own.finish()
+            finally:
+                process.kill()
+                stopped.process.send_signal(signal.SIGCONT)
+        stop(stopped)
+
+    assert rows(own) == 1000
+
+
 def test_each_capture_hears_its_own_target(inside):
     with ticking(inside) as first, ticking(inside) as second:
         with attach(inside, first) as one, attach(inside, second) as other:
@@ -308,6 +325,66 @@ def test_the_whole_system_leaves_a_target_to_its_own_capture(inside):
         stop(system)
 
     assert rows(system) == 257
+
+
+def whole_system(inside, counters=BOTH):
+    return agent.Agent(wrapper=inside, target=agent.SYSTEM, counters=counters)
+
+
+def test_the_whole_system_leaves_a_launched_program_to_its_agent_however_slow(inside):
+    script = f"kill -STOP $PPID; {STATIC} markers; sleep 3; kill -CONT $PPID"
+    with whole_system(inside) as system:
+        system.started()
+        assert rows(launch(inside, "sh", "-c", script)) == 1000
+        stop(system)
+
+    assert rows(system) == 0
+
+
+def test_the_whole_system_does_not_release_a_program_that_waits(inside):
+    with whole_system(inside) as system:
+        system.started()
+        with subprocess.Popen([*inside, "env", "PLUMBLINE_WAIT=1", STATIC, "markers"]) as process:
+            try:
+                system.read_until(lambda: system.warnings() or rows(system))
+                own = agent.run(wrapper=inside, target=agent.PROCESS, pid=process.pid, counters=BOTH[:1])
+            finally:
+                process.kill()
+        stop(system)
+
+    assert (rows(own), rows(system)) == (1000, 0) and "process-held" in system.warnings()
+
+
+def test_the_whole_system_gives_a_process_up_to_its_own_capture_and_then_has_it_back(inside):
+    with ticking(inside) as process, whole_system(inside) as system:
+        hear_both(system)
+        with attach(inside, process) as own:
+            stop(hear_both(own))
+        system.read_until(lambda: len(system.tracks("gpu.workload")) > 1)
+        stop(system)
+
+    assert not own.warnings() and set(system.warnings()) == {"process-taken"}
+
+
+def test_the_whole_system_warns_of_no_layer_only_if_it_records_nothing_else(cli):
+    options = [
+        "record",
+        "-d",
+        "local",
+        "--system-wide",
+        "--duration",
+        "0.1",
+        "-o",
+        "a.plumb",
+        "--force",
+        "-C",
+    ]
+
+    cli.run(*options, "gpu.timeline")
+    assert set(cli.warnings("a.plumb")) == {"no-gpu-api"}
+    cli.run(*options, "gpu.timeline,cpu.usage")
+    info = cli.info("a.plumb")
+    assert not info["warnings"] and any("adds no GPU layer" in line for line in info["capture_log"])
 
 
 def test_a_program_reports_to_root_but_not_to_another_user(inside, work):

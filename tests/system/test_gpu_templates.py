@@ -101,7 +101,7 @@ def test_every_counter_of_a_gpus_template_has_values(work, cli, device):
     found = cli.counters("a.plumb")
     silent = [id for id in template["counters"] if not found.get(id, {}).get("count")]
     assert silent == ["frame.times", "process.cpu_time", "gpu.timeline"]
-    assert set(cli.warnings("a.plumb")) <= {"gpu-samples-stretched", "no-gpu-api"}
+    assert set(cli.warnings("a.plumb")) <= {"gpu-samples-stretched"}
 
 
 def test_everything_takes_the_gpu_that_there_is_and_is_silent_of_others(work, cli):

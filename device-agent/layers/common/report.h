@@ -78,7 +78,7 @@ plb_report_is_on (void)
 }
 
 /* Says which API the program uses, and looks for a capture. Call it at the program's first call; repeats are
- * harmless. With PLUMBLINE_WAIT=1 in the environment, it returns only once a capture is running. */
+ * harmless. With PLUMBLINE_WAIT=1 in the environment, it returns only once it is a capture's target. */
 void plb_report_announce (PlbReportApi api);
 /* As plb_report_is_on(), but while that is false it looks, ten times a second at most, for a capture that has
  * begun since. That reads the clock, so call it at a submit, an enqueue or a present, and not at each draw.

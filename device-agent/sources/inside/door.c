@@ -1,5 +1,6 @@
 #include "sources/inside/door.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -48,18 +49,51 @@ plb_door_clear (PlbDoor *self)
   *self = (PlbDoor){ .fd = -1 };
 }
 
-int
-plb_door_claim (int pid)
+/* Returns: the address's length */
+static socklen_t
+name_claim (struct sockaddr_un *out, int pid)
 {
-  struct sockaddr_un address = { .sun_family = AF_UNIX };
   struct stat space = { 0 };
 
   /* Containers may share their sockets' names, but not their pids. */
   stat ("/proc/self/ns/pid", &space);
+  *out = (struct sockaddr_un){ .sun_family = AF_UNIX };
 
-  int length = snprintf (address.sun_path + 1, sizeof address.sun_path - 1, "plumbline/process/%llu/%d",
+  int length = snprintf (out->sun_path + 1, sizeof out->sun_path - 1, "plumbline/process/%llu/%d",
                          (unsigned long long) space.st_ino, pid);
-  return bind_name (&address, offsetof (struct sockaddr_un, sun_path) + 1 + (size_t) length);
+  return (socklen_t) (offsetof (struct sockaddr_un, sun_path) + 1 + (size_t) length);
+}
+
+/* A claim that gives way listens, and a connection to it is the request. */
+int
+plb_door_claim (int pid, bool gives_way)
+{
+  struct sockaddr_un address;
+  int fd = bind_name (&address, name_claim (&address, pid));
+
+  if (fd >= 0 && gives_way && listen (fd, 1) != 0)
+    plb_close (&fd);
+  return fd;
+}
+
+bool
+plb_door_ask_for (int pid)
+{
+  struct sockaddr_un address;
+  socklen_t length = name_claim (&address, pid);
+  int fd = socket (AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  bool is_heard = fd >= 0 && (connect (fd, (struct sockaddr *) &address, length) == 0 || errno == EAGAIN);
+
+  plb_close (&fd);
+  return is_heard;
+}
+
+bool
+plb_door_is_asked_for (int claim_fd)
+{
+  struct pollfd claim = { claim_fd, POLLIN };
+
+  return poll (&claim, 1, 0) == 1 && (claim.revents & POLLIN);
 }
 
 /* Returns: as recv() does. @out_memory is -1 if no descriptor came. */

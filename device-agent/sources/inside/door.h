@@ -22,6 +22,9 @@ typedef void (*PlbInletFunc) (PlbInlet inlet, void *user_data);
 /* Calls @func for the rings that have come. It never waits. Returns: whether there may be more */
 bool plb_door_answer (PlbDoor *self, PlbInletFunc func, void *user_data);
 
-/* A process reports to one agent, which holds a name for it meanwhile.
- * Returns: a descriptor to keep; or -1, and errno is EADDRINUSE if another agent has the process */
-int plb_door_claim (int pid);
+/* A process reports to one agent, which holds a name for it meanwhile. With @gives_way, others may ask for
+ * it. Returns: a descriptor to keep; or -1, and errno is EADDRINUSE if another agent has the process */
+int plb_door_claim (int pid, bool gives_way);
+/* Asks the agent that has @pid to let go of it. Returns: false if that is not one that gives way */
+bool plb_door_ask_for (int pid);
+bool plb_door_is_asked_for (int claim_fd);

@@ -53,6 +53,7 @@ typedef struct
   int claim_fd;
   size_t n_rings;
   bool is_gone;
+  bool is_yielded; /* to a capture that has it for its target; it then counts as gone */
   /*< private >*/
   PlbNumberTable tracks;
   size_t n_tracks[PLB_GUEST_N_KINDS];

@@ -54,6 +54,8 @@ plb_inlet_open (PlbInlet *self, int fd, uint32_t index)
     }
   self->index = index;
   self->is_layer = facts.writer == PLUMBLINE_WRITER_LAYER;
+  self->is_held = facts.is_held != 0;
+  memcpy (self->agents, facts.agents, sizeof self->agents);
   self->tid = facts.tid > 0 ? facts.tid : self->pid;
   self->parent = facts.parent;
   self->session = facts.session;

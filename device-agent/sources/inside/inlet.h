@@ -12,10 +12,12 @@ typedef struct
   uint32_t uid;
   /* From the program: */
   bool is_layer;
+  bool is_held; /* by PLUMBLINE_WAIT */
   int tid;
   int parent;
   int session;
   char thread_name[16];
+  int32_t agents[2 * PLUMBLINE_SLOTS]; /* the pids of those that were offered the ring */
   bool is_damaged;
   /*< private >*/
   PlumblineRing *ring;

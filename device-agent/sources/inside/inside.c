@@ -9,7 +9,7 @@
 #define ROLL_CALL_PERIOD_NS (100 * PLB_MS)
 /* So that a flood does not hold up the counters. */
 #define PASS_NS (20 * PLB_MS)
-/* A capture of the whole system gives way to one that has the process for its target. */
+/* How long a capture of the whole system waits for the other agents to take or refuse a ring. */
 #define DEFERENCE_NS (2 * PLB_SECOND)
 /* An app's new process is known by its name, at a later scan. */
 #define APP_PATIENCE_NS (2 * PLB_SECOND)
@@ -75,6 +75,14 @@ on_inlet (PlbInlet inlet, void *user_data)
                        "A program reported in a form that this agent cannot read.");
       return;
     }
+  if (inlet.is_held && source->context->family == NULL)
+    {
+      plb_sink_warn (
+          source->context->sink, "process-held", "Record it with --pid, or start it with PLUMBLINE_WAIT=0.",
+          "Process %d is waiting for a capture of its own, and this one does not release it.", inlet.pid);
+      plb_inlet_refuse (&inlet);
+      return;
+    }
   if (self->n_offers + self->n_scribes == MAX_RINGS)
     {
       plb_sink_warn (source->context->sink, "too-many-tracks", "Annotate fewer threads.",
@@ -86,19 +94,25 @@ on_inlet (PlbInlet inlet, void *user_data)
   self->offers[self->n_offers++] = (Offer){ inlet, plb_now () };
 }
 
+/* An agent that launched the process is waited for however slow it is. */
+static bool
+must_defer (const Offer *offer, int64_t now_ns)
+{
+  return plb_inlet_is_contested (&offer->inlet)
+         && (now_ns - offer->came_ns < DEFERENCE_NS || plb_kin_is_anothers (&offer->inlet));
+}
+
 /* Returns: (nullable): NULL while another agent has the process, or should have the chance */
 static PlbGuest *
 admit (PlbSource *source, const Offer *offer, int64_t now_ns)
 {
   Inside *self = source->state;
-  const PlbContext *context = source->context;
+  bool gives_way = source->context->family == NULL;
 
-  if (plb_inlet_is_taken (&offer->inlet)
-      || (context->family == NULL && plb_inlet_is_contested (&offer->inlet)
-          && now_ns - offer->came_ns < DEFERENCE_NS))
+  if (plb_inlet_is_taken (&offer->inlet) || (gives_way && must_defer (offer, now_ns)))
     return NULL;
 
-  int claim_fd = plb_door_claim (offer->inlet.pid);
+  int claim_fd = plb_door_claim (offer->inlet.pid, gives_way);
   return claim_fd >= 0 || errno != EADDRINUSE ? plb_guests_add (&self->guests, offer->inlet.pid, claim_fd)
                                               : NULL;
 }
@@ -122,15 +136,18 @@ decide (PlbSource *source, Offer *offer, int64_t now_ns)
 
   if (guest == NULL)
     guest = admit (source, offer, now_ns);
-  if (guest != NULL && plb_inlet_take (&offer->inlet))
+  if (guest != NULL && !guest->is_yielded && plb_inlet_take (&offer->inlet))
     {
       self->scribes = plb_resize (self->scribes, self->n_scribes + 1, sizeof *self->scribes);
       self->scribes[self->n_scribes++] = plb_scribe_new (offer->inlet, guest);
       return true;
     }
+
+  bool will_have_it = context->family != NULL && plb_door_ask_for (offer->inlet.pid) && !context->is_ending;
   if (!plb_inlet_is_taken (&offer->inlet) && !context->is_ending)
     return false;
-  if (plb_source_records (source, offer->inlet.is_layer ? PLB_INSIDE_GPU : PLB_INSIDE_ANNOTATIONS))
+  if (!will_have_it
+      && plb_source_records (source, offer->inlet.is_layer ? PLB_INSIDE_GPU : PLB_INSIDE_ANNOTATIONS))
     warn_of_rival (source, offer->inlet.pid);
   plb_inlet_refuse (&offer->inlet);
   return true;
@@ -159,7 +176,8 @@ check_guest (void *value, void *unused)
 {
   PlbGuest *guest = value;
 
-  guest->is_gone = !plb_kin_is_running (guest->pid);
+  guest->is_yielded = plb_door_is_asked_for (guest->claim_fd);
+  guest->is_gone = guest->is_yielded || !plb_kin_is_running (guest->pid);
   return true;
 }
 
@@ -249,6 +267,17 @@ advise (const PlbRequestRecord *request)
          "as the agent's user.";
 }
 
+/* A GPU's template has gpu.timeline, but no layer is loaded for a capture of the whole system. */
+static bool
+expects_gpu_api (const PlbSource *source)
+{
+  PlbStrings asked = source->context->request->counters;
+
+  return plb_source_records (source, PLB_INSIDE_GPU)
+         && (source->context->family != NULL
+             || plb_strings_next (asked, plb_strings_next (asked, NULL)) == NULL);
+}
+
 static void
 finish (PlbSource *source, int64_t now_ns)
 {
@@ -265,7 +294,7 @@ finish (PlbSource *source, int64_t now_ns)
   read_rings (source);
   plb_guests_clear (&self->guests);
 
-  if (plb_source_records (source, PLB_INSIDE_GPU) && !self->guests.has_gpu_api && !self->has_rival)
+  if (expects_gpu_api (source) && !self->guests.has_gpu_api && !self->has_rival)
     plb_sink_warn (context->sink, "no-gpu-api", advise (context->request),
                    "There are no GPU workloads: %s Vulkan or OpenCL, or the layer was not loaded.",
                    context->family != NULL ? "the program did not use" : "no program used");
@@ -303,9 +332,9 @@ inside_start (PlbSource *source)
   for (const PlbMember *member = family != NULL ? family->members : NULL; member != NULL;
        member = member->next)
     {
-      int fd = plb_door_claim (member->pid);
+      int fd = plb_door_claim (member->pid, false);
 
-      if (fd < 0 && errno == EADDRINUSE)
+      if (fd < 0 && errno == EADDRINUSE && !plb_door_ask_for (member->pid))
         warn_of_rival (source, member->pid);
       plb_close (&fd);
     }

@@ -70,3 +70,23 @@ plb_kin_includes (const PlbContext *context, const PlbInlet *inlet)
     return false;
   return context->family == NULL || descends (context, inlet->pid) || has_descended (context, inlet);
 }
+
+static bool
+descends_from_rival (const PlbInlet *inlet, int pid)
+{
+  PlbStat stat;
+
+  for (int i = 0; i < MAX_GENERATIONS && pid > 0 && read_stat (pid, &stat); i++, pid = stat.parent)
+    for (size_t j = 0; j < PLB_COUNT (inlet->agents); j++)
+      if (inlet->agents[j] == pid && pid != getpid ())
+        return true;
+  return false;
+}
+
+/* The process may be gone, and its parent too. A launched program leads its session. */
+bool
+plb_kin_is_anothers (const PlbInlet *inlet)
+{
+  return descends_from_rival (inlet, inlet->pid) || descends_from_rival (inlet, inlet->parent)
+         || descends_from_rival (inlet, inlet->session);
+}
