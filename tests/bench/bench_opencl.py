@@ -3,7 +3,7 @@
 
 One process does the same work with the layer and without, in turns: bench-opencl.c has the method.
 
-Run it on a quiet machine, with PLB_BUILD_DIR naming a build made with -Dtests=true.
+Run it as root on a quiet machine, with PLB_BUILD_DIR naming a build made with -Dtests=true.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import tempfile
 
 from bench_agent import judge, paths
 from support.cli import Cli
+from support.network import own_network
 
 PROGRAM = paths.PROGRAMS / "opencl/bench-opencl"
 #: In each round, through the layer.
@@ -36,7 +37,7 @@ def measure(rounds, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=1000)
-    with tempfile.TemporaryDirectory() as folder:
+    with own_network(), tempfile.TemporaryDirectory() as folder:
         costs = measure(parser.parse_args().rounds, pathlib.Path(folder))
 
     bare, slowing = {}, {}

@@ -3,7 +3,7 @@
 
 One process does the same work with the layer and without, in turns: bench-vulkan.c has the method.
 
-Run it on a quiet machine, with PLB_BUILD_DIR naming a build made with -Dtests=true.
+Run it as root on a quiet machine, with PLB_BUILD_DIR naming a build made with -Dtests=true.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import tempfile
 from bench_agent import judge
 from support import vulkan
 from support.cli import Cli
+from support.network import own_network
 
 PROGRAM = vulkan.PROGRAMS / "bench-vulkan"
 
@@ -35,7 +36,7 @@ def measure(rounds, cli):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=400)
-    with tempfile.TemporaryDirectory() as folder:
+    with own_network(), tempfile.TemporaryDirectory() as folder:
         costs = measure(parser.parse_args().rounds, Cli(pathlib.Path(folder)))
 
     print(f"{'ns':10}{'Bare':>12}{'Calls add':>12}{'Layer adds':>12}")

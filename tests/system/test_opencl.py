@@ -2,22 +2,21 @@
 
 import collections
 import contextlib
-import ctypes
-import json
 import os
 import pathlib
 import shutil
 import signal
 import subprocess
 import tempfile
-import types
 
 import pytest
 from support import agent as agents
 from support import paths
 from support.cli import wait_until
 from support.gpu import G710, Gpu, mali
+from support.network import own_network
 from support.rig import SERIAL, Rig
+from support.timeline import Timeline
 
 PROGRAMS = paths.PROGRAMS / "opencl"
 WORK, LOOKUP, DRIVER = PROGRAMS / "cl-work", PROGRAMS / "cl-lookup", PROGRAMS / "cl-driver.so"
@@ -25,7 +24,6 @@ LAYERS = paths.AGENTS / "layers"
 LAYER = LAYERS / f"glibc-{os.uname().machine}-libplumbline-opencl.so"
 LONG_NAME = "a_kernel_whose_name_is_as_long_as_those_that_template_libraries_make_up"
 NOTHING_FOUND = ["OpenCL 0, error 1", "close 1, error 0", "next 1", "platforms 0, loaded 0"]
-CLONE_NEWNET = 0x40000000
 G610 = {**G710, "gpu_id": 0xA8670005, "core_groups": [0x50005]}
 
 # `record` sets both variables. These words, before a command, leave one route.
@@ -46,13 +44,12 @@ def pocl():
 
 @pytest.fixture(scope="module", autouse=True)
 def alone():
-    """A program offers itself to every agent in its network namespace, so these tests have their own."""
-    libc = ctypes.CDLL(None)
-    with open("/proc/thread-self/ns/net") as usual:
-        if libc.unshare(CLONE_NEWNET) != 0:
-            pytest.skip("this user cannot make a network namespace")
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(own_network())
+        except PermissionError as error:
+            pytest.skip(str(error))
         yield
-        assert libc.setns(usual.fileno(), CLONE_NEWNET) == 0
 
 
 @pytest.fixture(scope="module")
@@ -71,46 +68,14 @@ def no_loader(work):
     return ["env", f"LD_LIBRARY_PATH={work}"]
 
 
-class Timeline:
-    """A capture's slices, in order of time: `work` on the queues, and `calls` on the threads."""
-
-    def __init__(self, cli, name="a.plumb"):
-        text = cli.run("export", name, "--format", "json").stdout
-        events = json.loads(text)["traceEvents"]
-        tracks = [event["plb"] for event in events if event["name"] == "plumbline_track"]
-        slices = [self._read(event, tracks) for event in events if self._is_slice(event)]
-        slices.sort(key=lambda slice: slice.start)
-        self.work = [slice for slice in slices if slice.track["id"] == "gpu.workload"]
-        self.calls = [slice for slice in slices if slice.track["id"] == "gpu.calls"]
-        self.output = [event["name"] for event in events if event.get("cat") == "log"]
-        self.info = cli.info(name)
-        self.warnings = {warning["code"] for warning in self.info["warnings"]}
-
-    @staticmethod
-    def _is_slice(event):
-        return event["ph"] in "XIb" and "track" in event.get("plb", {})
-
-    @staticmethod
-    def _read(event, tracks):
-        own, start = event["plb"], round(event["ts"] * 1000)
-        end = start + round(event.get("dur", own.get("dur", 0)) * 1000)
-        more = {"args": event["args"], "flows": own.get("flows", []), "track": tracks[own["track"] - 1]}
-        return types.SimpleNamespace(name=event["name"], start=start, end=end, **more)
-
-    def count(self):
-        return collections.Counter(slice.name for slice in self.work)
-
-    def named(self, name):
-        return [slice for slice in self.work + self.calls if slice.name == name]
-
-    def check_order(self):
-        """Of a program with one thread: each piece of work lies between its enqueue and the next clFinish."""
-        enqueues = {call.flows[0]: call for call in self.calls if call.flows}
-        assert len(enqueues) == len(self.work) > 0
-        for slice in self.work:
-            enqueue = enqueues[slice.flows[0]]
-            finish = next(call for call in self.named("clFinish") if call.start >= enqueue.end)
-            assert enqueue.start <= slice.start <= slice.end <= finish.end
+def check_order(timeline):
+    """Of a program with one thread: each piece of work lies between its enqueue and the next clFinish."""
+    enqueues = {call.flows[0]: call for call in timeline.calls if call.flows}
+    assert len(enqueues) == len(timeline.work) > 0
+    for slice in timeline.work:
+        enqueue = enqueues[slice.flows[0]]
+        finish = next(call for call in timeline.named("clFinish") if call.start >= enqueue.end)
+        assert enqueue.start <= slice.start <= slice.end <= finish.end
 
 
 def record(cli, *command):
@@ -134,7 +99,7 @@ def check_kernels(timeline):
     durations = [end - start for _, _, start, end in printed_times(timeline)]
     assert [slice.end - slice.start for slice in timeline.named("blur")] == durations
     assert len(timeline.named("clFinish")) == 5 and len(timeline.named("clBuildProgram")) == 1
-    timeline.check_order()
+    check_order(timeline)
 
 
 @pytest.mark.parametrize("route", [[], AS_LAYER, PRELOADED], ids=["both", "layer", "preloaded"])
@@ -228,7 +193,7 @@ def test_transfers_have_their_bytes(cli, sanitized):
     assert {slice.args["kind"] for slice in timeline.work} == {"transfer"}
     blocking = [call.name for call in timeline.calls if call.args.get("blocking")]
     assert blocking == ["clEnqueueReadBuffer", "clEnqueueMapBuffer", "clEnqueueMapImage", "clFinish"]
-    timeline.check_order()
+    check_order(timeline)
 
 
 def test_native_kernel_is_a_slice_and_a_command_buffer_a_warning(cli):

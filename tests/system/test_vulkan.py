@@ -4,16 +4,15 @@ import collections
 import contextlib
 import ctypes
 import itertools
-import json
 import re
 import signal
 import subprocess
 import types
 
 import pytest
-import test_opencl
 from support import vulkan
 from support.cli import Cli, wait_until
+from support.timeline import Timeline
 
 WORK = vulkan.PROGRAMS / "vk-work"
 # In a network namespace of its own, a program finds no other capture on this machine.
@@ -33,15 +32,6 @@ def lavapipe(tmp_path_factory):
         for name, value in vulkan.ENVIRONMENT.items():
             patch.setenv(name, value)
         yield
-
-
-class Timeline(test_opencl.Timeline):
-    def __init__(self, cli, name="a.plumb"):
-        super().__init__(cli, name)
-        events = json.loads(cli.run("export", name, "--format", "json").stdout)["traceEvents"]
-        tracks = [event["plb"] for event in events if event["name"] == "plumbline_track"]
-        slices = [self._read(event, tracks) for event in events if self._is_slice(event)]
-        self.frames = [slice for slice in slices if slice.track["id"] == "frame.interval"]
 
 
 def run(*words):
