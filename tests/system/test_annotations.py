@@ -15,6 +15,7 @@ import pytest
 from support import agent, paths, perfetto
 from support.cli import wait_until
 from support.rig import SERIAL, WrappedCli
+from support.timeline import Timeline
 
 PROGRAM = str(paths.PROGRAMS / "annotated/annotated")
 STATIC = f"{PROGRAM}-{os.uname().machine}"
@@ -228,6 +229,15 @@ def test_a_layers_work_is_linked_to_its_calls(cli):
     ]
     flows = collections.Counter(flow for event in events for flow in event["flow_ids"])
     assert list(flows.values()) == [2] * 11
+
+
+def test_a_layers_text_of_any_length(cli):
+    record_alone(cli, ["gpu.timeline"], PROGRAM, "texts")
+
+    *short, long = ("".join(chr(48 + (n + i) % 75) for i in range(n)) for n in [*range(1, 41), 1999])
+    expected = [(text, {"empty": "", text: text}) for text in short]
+    expected.append((long[:1023], {"empty": "", "long": long[:1023]}))
+    assert [(slice.name, slice.args) for slice in Timeline(cli).work] == expected
 
 
 def test_a_layers_notes_warnings_and_losses(inside):

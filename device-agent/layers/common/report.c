@@ -129,7 +129,7 @@ look (void)
 }
 
 /* Returns: (nullable): the ring, with the lock held */
-static PlumblineRing *
+PLB_REPORT_INLINE PlumblineRing *
 take_ring (void)
 {
   if (!plb_report_is_on ())
@@ -196,69 +196,98 @@ plb_report_track_init (PlbReportTrack *track, const char *label)
 {
   size_t length = plumbline_c_measure (label, sizeof track->label - 1);
 
-  *track = (PlbReportTrack){ .id = __atomic_add_fetch (&channel.n_tracks, 1, __ATOMIC_RELAXED) };
+  *track = (PlbReportTrack){ __atomic_add_fetch (&channel.n_tracks, 1, __ATOMIC_RELAXED), (uint32_t) length };
   if (length > 0)
     memcpy (track->label, label, length);
 }
 
 /* Records */
 
-/* The pieces of a record, gathered so that its size is known before the lock is taken. */
-typedef struct
+size_t
+plb_report_cut (const char *text)
 {
-  struct
-  {
-    const void *data;
-    uint32_t size;
-    bool is_text;
-  } pieces[4 + 3 * PLB_REPORT_MAX_ARGUMENTS];
-  size_t n_pieces;
-  size_t size;
-} Draft;
-
-static void
-add_piece (Draft *draft, const void *data, size_t size, bool is_text)
-{
-  size_t i = draft->n_pieces++;
-
-  draft->pieces[i].data = data;
-  draft->pieces[i].size = (uint32_t) size;
-  draft->pieces[i].is_text = is_text;
-  draft->size += size + is_text;
+  return plumbline_c_measure (text, PLB_REPORT_MAX_TEXT);
 }
 
-static void
-add_text (Draft *draft, const char *text)
-{
-  add_piece (draft, text, plumbline_c_measure (text, PLB_REPORT_MAX_TEXT), true);
-}
-
-static void
-write_draft (const Draft *draft, unsigned type, int64_t time_ns, unsigned loss)
+/* Returns: (nullable): a record to fill, and then to give to end_record() */
+PLB_REPORT_INLINE PlumblineRecord *
+begin_record (unsigned type, int64_t time_ns, size_t size, unsigned loss)
 {
   PlumblineRing *ring = take_ring ();
+  PlumblineRecord *record = ring != NULL ? plumbline_c_reserve (ring, type, time_ns, size, 0) : NULL;
 
-  if (ring == NULL)
+  if (ring != NULL && record == NULL)
+    {
+      plumbline_c_lose (ring, loss, 1);
+      unlock ();
+    }
+  return record;
+}
+
+static void
+end_record (const PlumblineRecord *record)
+{
+  plumbline_c_commit (channel.ring, record);
+  unlock ();
+}
+
+PLB_REPORT_INLINE char *
+put (char *at, const void *data, size_t size)
+{
+  return (char *) __builtin_memcpy (at, data, size) + size;
+}
+
+/* Most text is so short that two moves, which may overlap, cost less than a call. */
+PLB_REPORT_INLINE char *
+put_text (char *at, const char *text, size_t length)
+{
+#define PUT_ENDS(size) (put (at, text, size), put (at + length - (size), text + length - (size), size))
+  if (length - 4 <= 4)
+    PUT_ENDS (4);
+  else if (length - 8 <= 8)
+    PUT_ENDS (8);
+  else if (length - 16 <= 16)
+    PUT_ENDS (16);
+  else if (length > 32)
+    put (at, text, length);
+  else if (length > 0)
+    {
+      PUT_ENDS (1);
+      at[length / 2] = text[length / 2];
+    }
+#undef PUT_ENDS
+  at[length] = '\0';
+  return at + length + 1;
+}
+
+typedef struct
+{
+  const char *text;
+  size_t length;
+} Text;
+
+static Text
+cut (const char *text)
+{
+  return (Text){ text, plb_report_cut (text) };
+}
+
+static void
+write_texts (unsigned type, const Text *texts, size_t n_texts)
+{
+  size_t size = n_texts;
+
+  for (size_t i = 0; i < n_texts; i++)
+    size += texts[i].length;
+
+  PlumblineRecord *record = begin_record (type, plumbline_c_now (), size, PLUMBLINE_LOST_NOTES);
+  if (record == NULL)
     return;
 
-  PlumblineRecord *record = plumbline_c_reserve (ring, type, time_ns, draft->size, 0);
-  if (record == NULL)
-    plumbline_c_lose (ring, loss, 1);
-  else
-    {
-      char *at = (char *) (record + 1);
-
-      for (size_t i = 0; i < draft->n_pieces; i++)
-        {
-          if (draft->pieces[i].size > 0)
-            memcpy (at, draft->pieces[i].data, draft->pieces[i].size);
-          at += draft->pieces[i].size;
-          if (draft->pieces[i].is_text)
-            *at++ = '\0';
-        }
-      plumbline_c_commit (ring, record);
-    }
-  unlock ();
+  char *at = (char *) (record + 1);
+  for (size_t i = 0; i < n_texts; i++)
+    at = put_text (at, texts[i].text, texts[i].length);
+  end_record (record);
 }
 
 static int32_t
@@ -278,12 +307,32 @@ get_tid (void)
   return (int32_t) tid;
 }
 
+static size_t
+measure_arguments (const PlbReportArgument *arguments, size_t count)
+{
+  size_t size = 2 * count;
+
+  for (const PlbReportArgument *each = arguments; count-- > 0; each++)
+    size += each->name_length
+            + (each->type == PLB_REPORT_TYPE_STRING ? each->string_length + 1u : sizeof each->integer);
+  return size;
+}
+
+static void
+put_arguments (char *at, const PlbReportArgument *arguments, size_t count)
+{
+  for (const PlbReportArgument *each = arguments; count-- > 0; each++)
+    {
+      *at = (char) each->type;
+      at = put_text (at + 1, each->name, each->name_length);
+      at = each->type == PLB_REPORT_TYPE_STRING ? put_text (at, each->string, each->string_length)
+                                                : put (at, &each->integer, sizeof each->integer);
+    }
+}
+
 void
 plb_report_slice (const PlbReportTrack *track, const PlbReportSlice *slice)
 {
-  static const uint8_t types[] = { PLB_REPORT_TYPE_INT, PLB_REPORT_TYPE_DOUBLE, PLB_REPORT_TYPE_STRING };
-  Draft draft;
-
   if (plb_report_get_capture () == 0)
     return;
 
@@ -295,24 +344,22 @@ plb_report_slice (const PlbReportTrack *track, const PlbReportSlice *slice)
     .n_arguments
     = slice->n_arguments < PLB_REPORT_MAX_ARGUMENTS ? slice->n_arguments : PLB_REPORT_MAX_ARGUMENTS,
   };
+  Text label = track != NULL ? (Text){ track->label, track->label_length } : (Text){ "", 0 };
+  size_t name_length = plb_report_measure (slice->name);
+  size_t size = sizeof head + head.n_flows * sizeof *slice->flows + label.length + 1 + name_length + 1
+                + measure_arguments (slice->arguments, head.n_arguments);
+  PlumblineRecord *record = begin_record (PLB_WIRE_SLICE, slice->end_ns, size, PLUMBLINE_LOST_SLICES);
 
-  draft.n_pieces = draft.size = 0;
-  add_piece (&draft, &head, sizeof head, false);
-  add_piece (&draft, slice->flows, head.n_flows * sizeof *slice->flows, false);
-  add_text (&draft, track != NULL ? track->label : NULL);
-  add_text (&draft, slice->name);
-  for (size_t i = 0; i < head.n_arguments; i++)
-    {
-      const PlbReportArgument *argument = &slice->arguments[i];
+  if (record == NULL)
+    return;
 
-      add_piece (&draft, &types[argument->type], 1, false);
-      add_text (&draft, argument->name);
-      if (argument->type == PLB_REPORT_TYPE_STRING)
-        add_text (&draft, argument->string);
-      else
-        add_piece (&draft, &argument->integer, sizeof argument->integer, false);
-    }
-  write_draft (&draft, PLB_WIRE_SLICE, slice->end_ns, PLUMBLINE_LOST_SLICES);
+  char *at = put ((char *) (record + 1), &head, sizeof head);
+  for (size_t i = 0; i < head.n_flows; i++)
+    at = put (at, &slice->flows[i], sizeof *slice->flows);
+  at = put_text (at, label.text, label.length);
+  at = put_text (at, slice->name, name_length);
+  put_arguments (at, slice->arguments, head.n_arguments);
+  end_record (record);
 }
 
 void
@@ -342,7 +389,6 @@ void
 plb_report_note (const char *key, const char *value)
 {
   size_t length = value != NULL && plb_report_is_on () ? strlen (value) : 0;
-  Draft draft = { .n_pieces = 0 };
 
   if (length > PLB_REPORT_MAX_NOTE)
     {
@@ -350,18 +396,11 @@ plb_report_note (const char *key, const char *value)
                        "Open it from its own file.");
       return;
     }
-  add_text (&draft, key);
-  add_piece (&draft, value, length, true);
-  write_draft (&draft, PLB_WIRE_NOTE, plumbline_c_now (), PLUMBLINE_LOST_NOTES);
+  write_texts (PLB_WIRE_NOTE, (Text[]){ cut (key), { value, length } }, 2);
 }
 
 void
 plb_report_warn (const char *code, const char *message, const char *fix)
 {
-  Draft draft = { .n_pieces = 0 };
-
-  add_text (&draft, code);
-  add_text (&draft, message);
-  add_text (&draft, fix);
-  write_draft (&draft, PLB_WIRE_WARNING, plumbline_c_now (), PLUMBLINE_LOST_NOTES);
+  write_texts (PLB_WIRE_WARNING, (Text[]){ cut (code), cut (message), cut (fix) }, 3);
 }

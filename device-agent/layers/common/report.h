@@ -26,6 +26,7 @@ typedef enum
 typedef struct
 {
   uint32_t id;
+  uint32_t label_length;
   char label[124];
 } PlbReportTrack;
 
@@ -36,10 +37,13 @@ typedef enum
   PLB_REPORT_TYPE_STRING,
 } PlbReportType;
 
+/* Made by the functions below, which are inline so that the compiler measures the text that is constant. */
 typedef struct
 {
   const char *name;
-  PlbReportType type;
+  uint8_t type; /* a PlbReportType */
+  uint8_t name_length;
+  uint16_t string_length;
   union
   {
     int64_t integer;
@@ -48,12 +52,48 @@ typedef struct
   };
 } PlbReportArgument;
 
-#define PLB_REPORT_INT(key, value)                                                                           \
-  ((PlbReportArgument){ .name = (key), .type = PLB_REPORT_TYPE_INT, .integer = (int64_t) (value) })
-#define PLB_REPORT_DOUBLE(key, value)                                                                        \
-  ((PlbReportArgument){ .name = (key), .type = PLB_REPORT_TYPE_DOUBLE, .real = (value) })
-#define PLB_REPORT_STRING(key, value)                                                                        \
-  ((PlbReportArgument){ .name = (key), .type = PLB_REPORT_TYPE_STRING, .string = (value) })
+#define PLB_REPORT_INLINE static inline __attribute__ ((always_inline))
+
+/*< private >*/
+size_t plb_report_cut (const char *text);
+
+/* Returns: how much of @text is kept */
+PLB_REPORT_INLINE size_t
+plb_report_measure (const char *text)
+{
+  size_t length = text != NULL ? __builtin_strlen (text) : 0;
+
+  return length <= PLB_REPORT_MAX_TEXT ? length : plb_report_cut (text);
+}
+
+/* An argument's @name is the layer's own, and has at most 255 bytes. */
+PLB_REPORT_INLINE PlbReportArgument
+plb_report_int (const char *name, int64_t value)
+{
+  return (PlbReportArgument){ name, PLB_REPORT_TYPE_INT, (uint8_t) __builtin_strlen (name),
+                              .integer = value };
+}
+
+PLB_REPORT_INLINE PlbReportArgument
+plb_report_double (const char *name, double value)
+{
+  return (PlbReportArgument){ name, PLB_REPORT_TYPE_DOUBLE, (uint8_t) __builtin_strlen (name),
+                              .real = value };
+}
+
+/* @length is at most PLB_REPORT_MAX_TEXT. */
+PLB_REPORT_INLINE PlbReportArgument
+plb_report_text (const char *name, const char *value, size_t length)
+{
+  return (PlbReportArgument){ name, PLB_REPORT_TYPE_STRING, (uint8_t) __builtin_strlen (name),
+                              (uint16_t) length, .string = value };
+}
+
+PLB_REPORT_INLINE PlbReportArgument
+plb_report_string (const char *name, const char *value)
+{
+  return plb_report_text (name, value, plb_report_measure (value));
+}
 
 /* Slices may be reported in any order, from any thread, and may overlap. */
 typedef struct

@@ -151,11 +151,11 @@ end_build (const Build *build, cl_int status)
 
   slice.end_ns = plb_report_now ();
   if (*build->hash != '\0')
-    arguments[slice.n_arguments++] = PLB_REPORT_STRING ("program", build->hash);
+    arguments[slice.n_arguments++] = plb_report_string ("program", build->hash);
   if (*build->options != '\0')
-    arguments[slice.n_arguments++] = PLB_REPORT_STRING ("options", build->options);
+    arguments[slice.n_arguments++] = plb_report_string ("options", build->options);
   if (status != CL_SUCCESS)
-    arguments[slice.n_arguments++] = PLB_REPORT_INT ("error", status);
+    arguments[slice.n_arguments++] = plb_report_int ("error", status);
   plb_report_slice (NULL, &slice);
   return status;
 }

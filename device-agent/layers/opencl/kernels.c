@@ -30,9 +30,11 @@ end_kernel (PlbClCall *call, cl_int status, cl_kernel kernel, cl_uint n_dimensio
       name_after (command, kernel);
       plb_cl_note_kernel (kernel, command->queue->device);
       command->n_dimensions = n_dimensions <= 3 ? n_dimensions : 0;
-      for (size_t i = 0; i < 3; i++)
-        for (cl_uint j = 0; j < 3; j++)
-          command->sizes[i][j] = sizes[i] != NULL && j < command->n_dimensions ? sizes[i][j] : 0;
+      memset (command->sizes, 0, sizeof command->sizes);
+      for (cl_uint j = 0; j < command->n_dimensions; j++)
+        for (size_t i = 0; i < 3; i++)
+          if (sizes[i] != NULL)
+            command->sizes[i][j] = sizes[i][j];
     }
   return plb_cl_end (call, PLB_CL_KERNEL, status);
 }

@@ -3,12 +3,16 @@
 /* Three numbers of 20 digits, each followed by a byte. */
 #define SIZES_LENGTH 63
 
-/* Writes "640x480" at the end of @buffer, in a fraction of snprintf's time. Returns: its beginning */
-static const char *
-format_sizes (char buffer[SIZES_LENGTH], const size_t *sizes, cl_uint n_dimensions)
+/* Writes "640x480" at the end of @buffer, in a fraction of snprintf's time.
+ * Returns: whether any size was given, and @out is set */
+PLB_REPORT_INLINE bool
+describe_sizes (PlbReportArgument *out, const char *name, char buffer[SIZES_LENGTH], const size_t *sizes,
+                cl_uint n_dimensions)
 {
   char *text = buffer + SIZES_LENGTH;
 
+  if (n_dimensions == 0 || (sizes[0] | sizes[1] | sizes[2]) == 0)
+    return false;
   for (cl_uint i = n_dimensions; i-- > 0;)
     {
       size_t rest = sizes[i];
@@ -18,10 +22,11 @@ format_sizes (char buffer[SIZES_LENGTH], const size_t *sizes, cl_uint n_dimensio
         *--text = (char) ('0' + rest % 10);
       while ((rest /= 10) > 0);
     }
-  return text;
+  *out = plb_report_text (name, text, (size_t) (buffer + SIZES_LENGTH - 1 - text));
+  return true;
 }
 
-static bool
+static inline bool
 read_time (const PlbClCommand *command, cl_profiling_info what, uint64_t *out)
 {
   return plb_cl ()->clGetEventProfilingInfo (command->event, what, sizeof *out, out, NULL) == CL_SUCCESS;
@@ -56,7 +61,6 @@ warn_of_no_times (const PlbClCommand *command)
 void
 plb_cl_report_work (const PlbClCommand *command, int64_t seen_ns)
 {
-  static const char *const size_names[] = { "global_size", "local_size", "global_offset" };
   PlbClTimes times
       = { .called_ns = command->called_ns, .returned_ns = command->returned_ns, .seen_ns = seen_ns };
   PlbReportArgument arguments[7];
@@ -71,21 +75,17 @@ plb_cl_report_work (const PlbClCommand *command, int64_t seen_ns)
       return;
     }
 
-  arguments[n++] = PLB_REPORT_STRING ("kind", command->kind == PLB_CL_KERNEL ? "kernel" : "transfer");
+  arguments[n++] = command->kind == PLB_CL_KERNEL ? plb_report_string ("kind", "kernel")
+                                                  : plb_report_string ("kind", "transfer");
   if (plb_cl_times_has (&times, times.queued))
-    arguments[n++] = PLB_REPORT_INT ("since_queued_ns", times.start - times.queued);
+    arguments[n++] = plb_report_int ("since_queued_ns", (int64_t) (times.start - times.queued));
   if (plb_cl_times_has (&times, times.submitted))
-    arguments[n++] = PLB_REPORT_INT ("since_submitted_ns", times.start - times.submitted);
+    arguments[n++] = plb_report_int ("since_submitted_ns", (int64_t) (times.start - times.submitted));
   if (command->bytes != 0)
-    arguments[n++] = PLB_REPORT_INT ("bytes", command->bytes);
-  for (size_t i = 0; command->n_dimensions > 0 && i < 3; i++)
-    {
-      const size_t *sizes = command->sizes[i];
-
-      if ((sizes[0] | sizes[1] | sizes[2]) != 0)
-        arguments[n++]
-            = PLB_REPORT_STRING (size_names[i], format_sizes (texts[i], sizes, command->n_dimensions));
-    }
+    arguments[n++] = plb_report_int ("bytes", (int64_t) command->bytes);
+  n += describe_sizes (&arguments[n], "global_size", texts[0], command->sizes[0], command->n_dimensions);
+  n += describe_sizes (&arguments[n], "local_size", texts[1], command->sizes[1], command->n_dimensions);
+  n += describe_sizes (&arguments[n], "global_offset", texts[2], command->sizes[2], command->n_dimensions);
 
   slice.n_arguments = n;
   slice.start_ns = plb_cl_clock_place (&command->queue->clock, &times);
@@ -108,8 +108,8 @@ plb_cl_report_call (const PlbClCall *call, uint64_t flow, cl_int status)
   };
 
   if (call->is_blocking)
-    arguments[slice.n_arguments++] = PLB_REPORT_INT ("blocking", 1);
+    arguments[slice.n_arguments++] = plb_report_int ("blocking", 1);
   if (status != CL_SUCCESS)
-    arguments[slice.n_arguments++] = PLB_REPORT_INT ("error", status);
+    arguments[slice.n_arguments++] = plb_report_int ("error", status);
   plb_report_slice (NULL, &slice);
 }

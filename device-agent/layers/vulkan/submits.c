@@ -172,11 +172,11 @@ report_submit (const Submit *submit, int64_t start_ns, const PlbTally *tally, ui
 
   for (int kind = 0; kind < PLB_N_WORK_KINDS; kind++)
     if (tally->by_kind[kind] > 0)
-      arguments[slice.n_arguments++] = PLB_REPORT_INT (kinds[kind], tally->by_kind[kind]);
+      arguments[slice.n_arguments++] = plb_report_int (kinds[kind], tally->by_kind[kind]);
   if (tally->n_untimed > 0)
-    arguments[slice.n_arguments++] = PLB_REPORT_INT ("untimed", tally->n_untimed);
+    arguments[slice.n_arguments++] = plb_report_int ("untimed", tally->n_untimed);
   if (result != VK_SUCCESS)
-    arguments[slice.n_arguments++] = PLB_REPORT_INT ("result", result);
+    arguments[slice.n_arguments++] = plb_report_int ("result", result);
   plb_report_slice (NULL, &slice);
 }
 

@@ -10,21 +10,21 @@ typedef struct
   size_t count;
 } Arguments;
 
-static void
+PLB_REPORT_INLINE void
 add_text (Arguments *arguments, const char *name, const char *value)
 {
   if (value != NULL)
-    arguments->items[arguments->count++] = PLB_REPORT_STRING (name, value);
+    arguments->items[arguments->count++] = plb_report_string (name, value);
 }
 
-static void
+PLB_REPORT_INLINE void
 add_number (Arguments *arguments, const char *name, uint64_t value)
 {
   if (value != 0)
-    arguments->items[arguments->count++] = PLB_REPORT_INT (name, value);
+    arguments->items[arguments->count++] = plb_report_int (name, (int64_t) value);
 }
 
-static void
+PLB_REPORT_INLINE void
 add_size (Arguments *arguments, const PlbWork *work, const char *x, const char *y, const char *z)
 {
   add_number (arguments, x, work->size[0]);
@@ -42,7 +42,7 @@ add_measures (Arguments *arguments, const PlbWork *work)
       if (work->has_unseen_draws)
         return;
       arguments->items[arguments->count++]
-          = PLB_REPORT_INT ("draws", (int64_t) work->draws.direct + work->draws.indirect);
+          = plb_report_int ("draws", (int64_t) work->draws.direct + work->draws.indirect);
       add_number (arguments, "indirect_draws", work->draws.indirect);
     }
   else if (work->kind == PLB_WORK_TRANSFER)

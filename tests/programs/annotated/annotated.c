@@ -191,8 +191,8 @@ report_work (const char *name)
   uint64_t flow = plb_report_new_flow ();
   int64_t now_ns = plb_report_now ();
   PlbReportArgument arguments[]
-      = { PLB_REPORT_STRING ("kind", "dispatch"), PLB_REPORT_INT ("bytes", -(INT64_C (1) << 40)),
-          PLB_REPORT_DOUBLE ("share", 0.5) };
+      = { plb_report_string ("kind", "dispatch"), plb_report_int ("bytes", -(INT64_C (1) << 40)),
+          plb_report_double ("share", 0.5) };
 
   plb_report_slice (NULL, &(PlbReportSlice){ "submit", now_ns, now_ns + 1, .flows = &flow, .n_flows = 1 });
   plb_report_slice (&queue, &(PlbReportSlice){ name, now_ns + 1, now_ns + 11, arguments, 3, &flow, 1 });
@@ -210,6 +210,28 @@ start_layer (void)
   plb_report_set_flush (flush);
   plb_report_track_init (&queue, "Queue 0");
   plb_report_announce (PLB_REPORT_VULKAN);
+}
+
+/* Each length up to 40, and one that is cut, in each place where a slice has text. */
+static void
+texts (void)
+{
+  char text[2000];
+
+  start_layer ();
+  for (size_t i = 1; i <= 41; i++)
+    {
+      size_t length = i <= 40 ? i : sizeof text - 1;
+      int64_t now_ns = plb_report_now ();
+
+      for (size_t j = 0; j < length; j++)
+        text[j] = (char) ('0' + (length + j) % 75);
+      text[length] = '\0';
+
+      PlbReportArgument arguments[]
+          = { plb_report_string ("empty", NULL), plb_report_string (i <= 40 ? text : "long", text) };
+      plb_report_slice (&queue, &(PlbReportSlice){ text, now_ns, now_ns + 1, arguments, 2 });
+    }
 }
 
 static void
@@ -309,7 +331,7 @@ main (int argc, char **argv)
   } scenes[] = { { "markers", markers },       { "crash", crash }, { "tour", tour },
                  { "flood", flood },           { "deep", deep },   { "layer", layer },
                  { "fork-layer", fork_layer }, { "inert", inert }, { "tick", tick },
-                 { "linger", linger } };
+                 { "linger", linger },         { "texts", texts } };
   const char *app = getenv ("NAME");
 
   if (argc == 1 && app != NULL)
