@@ -240,6 +240,19 @@ def test_a_layers_text_of_any_length(cli):
     assert [(slice.name, slice.args) for slice in Timeline(cli).work] == expected
 
 
+def test_a_layers_thread_does_not_keep_a_program_alive(inside):
+    with agent.Agent(
+        wrapper=inside,
+        target=agent.PROGRAM,
+        command=[STATIC, "leave"],
+        counters=BOTH,
+        duration_ns=30 * 10**9,
+    ) as stream:
+        stream.finish()
+
+    assert [(end.status, end.by_agent) for end in stream.records["exit"]] == [(0, 0)] and rows(stream) == 2
+
+
 def test_a_layers_notes_warnings_and_losses(inside):
     stream = launch(inside, PROGRAM, "layer", counters=["gpu.timeline"])
 

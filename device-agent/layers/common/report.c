@@ -9,6 +9,8 @@
 /* The libcs signal every thread with these, as for setuid(), and wait for the answer. */
 #define LIBC_SIGNALS (UINT64_C (7) << 31)
 #define SET_SIGNAL_MASK 2L
+/* The field of /proc/PID/stat that counts threads, from 1. */
+#define STAT_THREADS 20
 
 uint32_t plb_report_capture;
 
@@ -68,6 +70,25 @@ hook (void)
   pthread_atfork (lock, unlock, start_child);
 }
 
+/* A program whose main thread has called pthread_exit() ends with its last thread, which must not be this. */
+static bool
+is_left_alone (void)
+{
+  char text[512] = "";
+  int fd = open ("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+
+  if (fd < 0)
+    return false;
+
+  const char *at = read (fd, text, sizeof text - 1) > 0 ? strrchr (text, ')') : NULL;
+  close (fd);
+  if (at == NULL || strncmp (at, ") Z", 3) != 0)
+    return false;
+  for (int field = 2; at != NULL && field < STAT_THREADS; field++)
+    at = strchr (at + 1, ' ');
+  return at != NULL && strtol (at, NULL, 10) == 2;
+}
+
 static void *
 watch (void *data)
 {
@@ -78,9 +99,10 @@ watch (void *data)
   do
     syscall (SYS_futex, &ring->state, (long) FUTEX_WAIT, (long) PLUMBLINE_STATE_OPEN,
              &(PlumblineTime){ .nanoseconds = 500000000 });
-  while (PLUMBLINE_LOAD (ring->state) == PLUMBLINE_STATE_OPEN && plumbline_c_is_heard (ring, &beat));
+  while (PLUMBLINE_LOAD (ring->state) == PLUMBLINE_STATE_OPEN && plumbline_c_is_heard (ring, &beat)
+         && !is_left_alone ());
 
-  if (PLUMBLINE_LOAD (ring->state) == PLUMBLINE_STATE_STOPPING)
+  if (PLUMBLINE_LOAD (ring->state) == PLUMBLINE_STATE_STOPPING || is_left_alone ())
     {
       if (channel.flush != NULL)
         channel.flush ();

@@ -235,6 +235,14 @@ texts (void)
 }
 
 static void
+leave (void)
+{
+  start_layer ();
+  report_work ("last");
+  pthread_exit (NULL);
+}
+
+static void
 be_layers_child (void)
 {
   require (!plb_report_is_on () && plb_report_poll (), "the child has no capture of its own");
@@ -331,7 +339,7 @@ main (int argc, char **argv)
   } scenes[] = { { "markers", markers },       { "crash", crash }, { "tour", tour },
                  { "flood", flood },           { "deep", deep },   { "layer", layer },
                  { "fork-layer", fork_layer }, { "inert", inert }, { "tick", tick },
-                 { "linger", linger },         { "texts", texts } };
+                 { "linger", linger },         { "texts", texts }, { "leave", leave } };
   const char *app = getenv ("NAME");
 
   if (argc == 1 && app != NULL)
