@@ -24,7 +24,7 @@ HEADER_FOLDER = paths.SOURCE / "device-agent/annotate"
 BOTH = ["app.annotations", "gpu.timeline"]
 SLICES = 3
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-STRICT = "-O2 -Werror -Wall -Wextra -pedantic -Wshadow -Wconversion -Wcast-qual -Wundef".split()
+STRICT = "-O2 -Werror -Wall -Wextra -pedantic -Wshadow -Wconversion -Wcast-qual -Wcast-align -Wundef".split()
 
 
 @pytest.fixture(scope="module")
