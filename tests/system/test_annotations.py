@@ -241,16 +241,11 @@ def test_a_layers_text_of_any_length(cli):
 
 
 def test_a_layers_thread_does_not_keep_a_program_alive(inside):
-    with agent.Agent(
-        wrapper=inside,
-        target=agent.PROGRAM,
-        command=[STATIC, "leave"],
-        counters=BOTH,
-        duration_ns=30 * 10**9,
-    ) as stream:
-        stream.finish()
+    stream = launch(inside, STATIC, "leave", counters=BOTH, duration_ns=30 * 10**9)
 
-    assert [(end.status, end.by_agent) for end in stream.records["exit"]] == [(0, 0)] and rows(stream) == 2
+    assert [(end.status, end.by_agent) for end in stream.records["exit"]] == [(0, 0)]
+    # A call and its work, and as many from the flush.
+    assert rows(stream) == 4
 
 
 def test_a_layers_notes_warnings_and_losses(inside):

@@ -75,7 +75,9 @@ static bool
 is_left_alone (void)
 {
   char text[512] = "";
-  int fd = open ("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+  /* The link goes with the main thread. Until then no descriptor is taken behind the program's back. */
+  int fd = readlink ("/proc/self/exe", (char[1]){ 0 }, 1) < 0 ? open ("/proc/self/stat", O_RDONLY | O_CLOEXEC)
+                                                              : -1;
 
   if (fd < 0)
     return false;

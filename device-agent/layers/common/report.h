@@ -128,7 +128,7 @@ bool plb_report_poll (void);
 uint32_t plb_report_get_capture (void);
 /* @flush is called as a capture stops while the program runs on, to report the work that has finished. It
  * runs on a thread of the channel's, which exists only during a capture, and is given 250 ms. It is not
- * called when the program exits. Set it before plb_report_announce(). */
+ * called at exit(). Set it before plb_report_announce(). */
 void plb_report_set_flush (void (*flush) (void));
 
 int64_t plb_report_now (void);
