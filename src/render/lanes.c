@@ -7,6 +7,9 @@
 #define LABEL_PADDING 4
 /* Folded runs this near each other are one block, with one count. */
 #define BLOCK_GAP 2
+/* Fewer runs than this make no profile to compare heights in, and are drawn as slices. */
+#define MIN_BLOCK_RUNS 3
+#define MIN_BAR_HEIGHT 3
 #define DASH 4
 #define MAX_NAME_BYTES 600
 
@@ -149,6 +152,7 @@ find_block_end (const Lane *self, guint first, gboolean *out_folded)
       reach = MAX (reach, get_run (self, end)->to);
       end++;
     }
+  *out_folded &= end - first >= MIN_BLOCK_RUNS;
   return MAX (end, first + 1);
 }
 
@@ -210,11 +214,17 @@ put_block (const Lane *self, const Run *first, const Run *last)
   float pixels_per_ns = (float) ((self->height - 1) * scale) / (float) MAX (self->longest_ns, 1);
 
   for (const Run *run = first; run <= last; run++)
-    put_bar (self, run->from, run < last ? MAX (run->to, run[1].from) : run->to,
-             lowest - (int) ((float) run->longest_ns * pixels_per_ns + 0.5f),
-             run->longest_ns > self->longest_ns / 2 && stands_out (run, first, last)
-                 ? strong_color (self, run)
-                 : self->fills[run->tint]);
+    put_bar (
+        self, run->from, run < last ? MAX (run->to, run[1].from) : run->to,
+        lowest - MAX ((int) ((float) run->longest_ns * pixels_per_ns + 0.5f), (MIN_BAR_HEIGHT - 1) * scale),
+        run->longest_ns > self->longest_ns / 2 && stands_out (run, first, last) ? strong_color (self, run)
+                                                                                : self->fills[run->tint]);
+}
+
+static gboolean
+has_marker (const Lane *self, const Run *run)
+{
+  return run->longest_ns == 0 && !run->is_open && self->height >= PLB_HEAT_LANE_HEIGHT;
 }
 
 static void
@@ -224,8 +234,22 @@ finish_slice (const Lane *self, const Run *run)
     draw_open_edges (self, run);
   if (run->name >= 0)
     write_label (self, run->from, run->to, self->names->str + run->name);
-  if (run->longest_ns == 0 && !run->is_open && self->height >= PLB_HEAT_LANE_HEIGHT)
+  if (has_marker (self, run))
     stamp (self, PLB_SHAPE_INSTANT, strong_color (self, run), run->from);
+}
+
+/* Instants have no length to give their bars a height, so as many as fit keep their shape. */
+static void
+mark_block (const Lane *self, const Run *first, const Run *last)
+{
+  int free_from = 0;
+
+  for (const Run *run = first; run <= last; run++)
+    if (run->from >= free_from && has_marker (self, run))
+      {
+        stamp (self, PLB_SHAPE_INSTANT, strong_color (self, run), run->from);
+        free_from = run->from + PLB_SHAPE_SIZE * self->drawing->scale;
+      }
 }
 
 static void
@@ -295,7 +319,10 @@ draw_slices (Lane *self, const PlbTrack *track)
     {
       end = find_block_end (self, first, &folded);
       if (folded)
-        label_block (self, track, first, end);
+        {
+          mark_block (self, get_run (self, first), get_run (self, end - 1));
+          label_block (self, track, first, end);
+        }
       for (guint i = first; !folded && i < end; i++)
         finish_slice (self, get_run (self, i));
     }

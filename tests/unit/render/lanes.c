@@ -119,6 +119,32 @@ test_one_slow_slice_shows_among_thousands (Scene *scene, gconstpointer unused)
 }
 
 static void
+test_crowded_instants_show_as_well_as_one (Scene *scene, gconstpointer unused)
+{
+  SceneSlice slices[108] = { { 150, 0, "mark" } };
+  int areas[4];
+
+  for (int i = 0; i < 3; i++)
+    {
+      slices[1 + i] = (SceneSlice){ 250.1 + i / 100.0, 0, "mark" };
+      slices[4 + i] = (SceneSlice){ 450.1 + i / 100.0, 0.001, "mark" };
+    }
+  for (int i = 0; i < 100; i++)
+    slices[7 + i] = (SceneSlice){ 345 + i / 10.0, 0, "mark" };
+  slices[107] = (SceneSlice){ 800, 0.9, "longer" };
+  scene_add_slices (scene, add_slice_track (scene), slices, G_N_ELEMENTS (slices));
+  scene_end (scene, 1000);
+  g_auto (Picture) picture = draw_on (scene, WHITE, 1);
+
+  for (int i = 0; i < 4; i++)
+    areas[i] = 30 * (picture.bottom - picture.top)
+               - count_in_columns (&picture, 135 + 100 * i, 165 + 100 * i, WHITE);
+  g_assert_cmpint (areas[1], >=, areas[0]);
+  g_assert_cmpint (areas[2], >=, areas[0]);
+  g_assert_cmpint (areas[3], >=, PLB_SLICE_LANE_HEIGHT - 1);
+}
+
+static void
 test_log_levels_differ_in_shape (Scene *scene, gconstpointer unused)
 {
   gint64 track = scene_add_track (scene, (PlbTrackRecord){ .name = "log", .kind = PLB_TRACK_LOG });
@@ -152,6 +178,8 @@ main (int argc, char **argv)
   scene_add_test ("/render/lanes/a-slice-is-picked-and-described", test_a_slice_is_picked_and_described);
   scene_add_test ("/render/lanes/one-slow-slice-shows-among-thousands",
                   test_one_slow_slice_shows_among_thousands);
+  scene_add_test ("/render/lanes/crowded-instants-show-as-well-as-one",
+                  test_crowded_instants_show_as_well_as_one);
   scene_add_test ("/render/lanes/log-levels-differ-in-shape", test_log_levels_differ_in_shape);
   return g_test_run ();
 }
