@@ -185,8 +185,8 @@ print_text (const Command *self, const PlbKernelReport *report)
 {
   for (guint i = 0; i < report->lines->len; i++)
     {
-      g_autofree char *text
-          = plb_build_line_format (report->lines->pdata[i], is_from_capture (self) ? "<source>" : self->path);
+      g_autofree char *text = plb_build_line_format (
+          report->lines->pdata[i], is_from_capture (self) ? PLB_KERNEL_NO_FILE : self->path);
 
       print_line (text);
     }

@@ -4,6 +4,8 @@
 #include <gio/gio.h>
 
 #define PLB_KERNEL_SUFFIX ".cl"
+/* What a build log calls source that is in no file. */
+#define PLB_KERNEL_NO_FILE "<source>"
 
 /* Blocks. A byte order mark is followed and taken off, and every line ends in LF. Other bytes are left as
  * they are, as a compiler takes them. @out_has_crlf: (optional). Returns: (transfer full) (nullable) */

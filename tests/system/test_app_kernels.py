@@ -171,7 +171,7 @@ def test_a_phone_is_chosen_and_kept(work, rig):
         gui.find("label", "Pixel 8", chooser)
         gui.set_text(EDITOR, "kernel void k(void) { nothing; }")
         gui.keys("ctrl+Return")
-        gui.find("label", re.compile("^Untitled:1:23: error: "))
+        gui.find("label", re.compile("^<source>:1:23: error: "))
         assert list(rig.root.glob("data/local/tmp/**/plumbline-analyzer"))
 
         rig.unplug()

@@ -159,7 +159,8 @@ on_built (gpointer owner, GPtrArray *answer, const GError *error)
   self->answer = g_ptr_array_ref (answer);
   if (report->outcome != PLB_KERNELS_BAD_SOURCE)
     plb_target_chooser_learn (self->target, self->device, report->devices);
-  plb_kernel_results_show (self->results, report, plb_kernel_page_get_name (self));
+  /* A capture's program is named by a list of its kernels, which would crowd out each message. */
+  plb_kernel_results_show (self->results, report, self->file != NULL ? self->name : PLB_KERNEL_NO_FILE);
   plb_kernel_editor_mark (self->editor, report->lines);
   if (self->was_edited)
     plb_kernel_results_set_stale (self->results);
