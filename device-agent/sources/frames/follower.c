@@ -1,5 +1,7 @@
 #include "sources/frames/follower.h"
 
+#include "format/frames.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,7 +95,7 @@ judge_drawing (PlbFrameNews *news, const PlbDumpFrame *frame)
                         : news->budget_ns > 0   ? frame->intended_ns + news->budget_ns
                                                 : INT64_MAX;
 
-  if (frame->intended_ns - news->start_ns > news->budget_ns)
+  if (frame->intended_ns - news->start_ns > PLB_FRAME_PAUSE_NS)
     news->start_ns = frame->intended_ns;
   news->work_ns = frame->present_ns - frame->intended_ns;
   if (frame->present_ns > deadline_ns)

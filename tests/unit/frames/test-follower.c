@@ -121,8 +121,9 @@ test_views_come_from_gfxinfo_without_their_pauses (Phone *self, gconstpointer un
   g_hash_table_insert (
       self->dumps, "framestats",
       g_strdup ("Flags,IntendedVsync,FrameCompleted,\n0,1100000000,1104000000,\n"
-                "0,1110000000,1114000000,\n0,1120000000,1145000000,\n0,1900000000,1903000000,\n"));
-  assert_news (self, "[a.b] 1100-1104 1104-1114 late 1114-1145 1900-1903");
+                "0,1110000000,1114000000,\n0,1120000000,1145000000,\n0,1900000000,1903000000,\n"
+                "0,1930000000,1933000000,\n"));
+  assert_news (self, "[a.b] 1100-1104 1104-1114 late 1114-1145 1900-1903 1903-1933");
   assert_news (self, "");
 }
 
