@@ -59,7 +59,6 @@ measure (PlbFrameSet *self, PlbCapture *capture)
 {
   PlbRange span = { FRAME (self, 0)->start_ns, FRAME (self, 0)->start_ns };
   double total_ns = 0;
-  guint n_shown = 0;
 
   self->worst = *FRAME (self, 0);
   for (guint i = 0; i < self->frames->len; i++)
@@ -68,7 +67,6 @@ measure (PlbFrameSet *self, PlbCapture *capture)
 
       total_ns += (double) frame->duration_ns;
       span.end_ns = MAX (span.end_ns, frame->start_ns + frame->duration_ns);
-      n_shown += frame->verdict != PLB_VERDICT_DROPPED;
       self->n_janks += plb_frame_is_jank (frame);
       self->n_over_budget += frame->verdict == PLB_VERDICT_OVER_BUDGET;
       if (frame->duration_ns > self->worst.duration_ns)
@@ -82,7 +80,7 @@ measure (PlbFrameSet *self, PlbCapture *capture)
                    (double) self->budget.refresh_ns)
             : total_ns;
 
-  self->fps = time_ns > 0 ? n_shown * 1e9 / time_ns : NAN;
+  self->fps = time_ns > 0 ? self->frames->len * 1e9 / time_ns : NAN;
   self->mean_ns = llround (total_ns / self->frames->len);
   self->p50_ns = find_percentile (self, 50);
   self->p95_ns = find_percentile (self, 95);

@@ -3,6 +3,7 @@
 #include "analysis/frames.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "analysis/slice-walk.h"
 #include "catalog/units.h"
@@ -18,6 +19,7 @@
 #define N_SPACING_SAMPLES 255
 #define USUAL_HZ 60
 #define RATE_TOLERANCE 0.03
+#define JITTER_TOLERANCE 0.1
 #define FANOUT 8
 #define N_LEVELS 7
 
@@ -57,6 +59,10 @@ struct PlbFrames
   guint64 n_wanted; /* the track's count as this pass began */
   gboolean is_in_pass;
   gboolean is_from_start;
+
+  /* Of the frame timeline's last entry. */
+  gint64 vsync_ns;
+  gboolean is_unshown;
 };
 
 #define ENTRY(self, index) (&g_array_index ((self)->entries, Entry, index))
@@ -127,6 +133,21 @@ read_stated_budget (const PlbFrames *self, guint basis)
   return take_median (stated, count);
 }
 
+/* The median of a program that waits for no display falls near some rate by chance. */
+static gboolean
+keeps_time (const gint64 *spacings, guint count, int rate)
+{
+  guint n_in_time = 0;
+
+  for (guint i = 0; i < count; i++)
+    {
+      double refreshes = (double) spacings[i] * rate / SECOND_NS;
+
+      n_in_time += ABS (refreshes - MAX (round (refreshes), 1)) < JITTER_TOLERANCE;
+    }
+  return 3 * n_in_time >= 2 * count;
+}
+
 static gint64
 infer_budget (const PlbFrames *self, guint basis)
 {
@@ -146,7 +167,7 @@ infer_budget (const PlbFrames *self, guint basis)
   double least = RATE_TOLERANCE;
 
   for (gsize i = 0; i < G_N_ELEMENTS (rates); i++)
-    if (ABS (seconds * rates[i] - 1) < least)
+    if (ABS (seconds * rates[i] - 1) < least && keeps_time (spacings, count, rates[i]))
       {
         least = ABS (seconds * rates[i] - 1);
         rate = rates[i];
@@ -329,6 +350,52 @@ sort_from (PlbFrames *self, guint first)
       }
 }
 
+/* Returns: whether @work, as the frame timeline timed it, became a part of @last */
+static gboolean
+join (PlbFrames *self, Entry *last, Entry *work)
+{
+  gint64 last_end_ns = last->start_ns + last->duration_ns;
+  gint64 end_ns = work->start_ns + work->duration_ns;
+  gboolean is_dropped = work->verdict == PLB_VERDICT_DROPPED;
+  /* Each of an app's windows has a slice of its own. */
+  gboolean is_twin = work->start_ns == self->vsync_ns || end_ns <= last_end_ns;
+
+  if (!is_twin && work->start_ns - last_end_ns > PLB_FRAME_PAUSE_NS)
+    return FALSE;
+  if (!is_twin && !self->is_unshown)
+    {
+      work->start_ns = last_end_ns;
+      work->duration_ns = end_ns - last_end_ns;
+      return FALSE;
+    }
+  last->duration_ns = MAX (end_ns, last_end_ns) - last->start_ns;
+  last->verdict = MAX (last->verdict, work->verdict);
+  self->is_unshown &= is_dropped;
+  return TRUE;
+}
+
+/* The frame timeline has the work on each frame, which may be brief or overlap the next. A frame is made to
+ * run from the end of the last that was shown. */
+static void
+chain_from (PlbFrames *self, guint first)
+{
+  guint count = first;
+
+  for (guint i = first; i < self->entries->len; i++)
+    {
+      Entry work = *ENTRY (self, i);
+      gint64 vsync_ns = work.start_ns;
+
+      if (count == 0 || !join (self, ENTRY (self, count - 1), &work))
+        {
+          *ENTRY (self, count++) = work;
+          self->is_unshown = work.verdict == PLB_VERDICT_DROPPED;
+        }
+      self->vsync_ns = vsync_ns;
+    }
+  g_array_set_size (self->entries, count);
+}
+
 static void
 start_over (PlbFrames *self)
 {
@@ -356,7 +423,10 @@ advance (PlbFrames *self)
   self->next_ns = plb_slices_step (self->capture, self->track, self->next_ns, G_MAXINT64, take_slice, self);
   self->is_in_pass = self->next_ns < G_MAXINT64;
   sort_from (self, first);
-  review_from (self, update_budget (self) || first < PACE_FRAMES ? 0 : first);
+  if (self->source == PLB_FRAMES_TIMELINE || self->source == PLB_FRAMES_DISPLAY)
+    chain_from (self, first);
+  /* The last entry may have grown. */
+  review_from (self, update_budget (self) || first < PACE_FRAMES ? 0 : first - 1);
   if (self->is_in_pass)
     return FALSE;
 

@@ -9,7 +9,7 @@ typedef enum
   PLB_VERDICT_OK,
   PLB_VERDICT_OVER_BUDGET, /* but at the pace of those before it */
   PLB_VERDICT_JANK,
-  PLB_VERDICT_DROPPED, /* it counts as a jank */
+  PLB_VERDICT_DROPPED, /* one was drawn within it and never shown; it counts as a jank */
 } PlbVerdict;
 
 typedef struct

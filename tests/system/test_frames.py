@@ -104,16 +104,13 @@ def test_a_real_trace_gives_an_apps_frames_with_androids_verdicts(cli):
         pytest.skip("../shared is absent")
     cli.run("import", trace, "-o", "a.plumb")
     frames = cli.report("a.plumb", "frames")
-    slices = [row for row in cli.report("a.plumb", "slices") if row["track"].startswith("frame.actual")]
-    totals = {row["track"]: 0 for row in slices}
-    for row in slices:
-        totals[row["track"]] += row["total_ns"]
+    display = cli.report("a.plumb", "frames", "--frames", "frame.actual[513]")
 
-    assert sum(row["duration_ns"] for row in frames) in totals.values()
+    # SurfaceFlinger worked for 10 to 16 ms on each of these. The others follow a pause.
+    assert [display[i]["duration_ns"] for i in (2, 3, 4, 5, 7, 8)] == pytest.approx(
+        [REFRESH_NS] * 6, rel=0.01
+    )
+    assert len(gaps(display)) == 2 and not gaps(frames)
     assert "jank" in {row["verdict"] for row in frames}
     assert "· Frame timeline: " in cli.run("report", "a.plumb", "--view", "frames").stderr
-    assert (
-        sum(row["duration_ns"] for row in cli.report("a.plumb", "frames", "--frames", "frame.actual[7663]"))
-        == totals["frame.actual[7663]"]
-    )
     assert "frame.actual[7663]" in cli.run("report", "a.plumb", "--frames", "typo", status=1).stderr

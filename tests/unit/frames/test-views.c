@@ -73,6 +73,19 @@ test_unsaid_budget_is_inferred (Scene *scene, gconstpointer unused)
 }
 
 static void
+test_a_median_alone_is_no_refresh_rate (Scene *scene, gconstpointer unused)
+{
+  Game game = game_new (scene, "vulkan", 0);
+
+  for (int i = 0; i < 70; i++)
+    game_present (&game, 1, 6060000 + (i % 7 - 3) * MS);
+  g_auto (PlbFrameSet) set = read_all (scene);
+  g_assert_cmpint (set.p50_ns, ==, 6060000);
+  g_assert_cmpint (set.budget.refresh_ns, ==, HZ_60);
+  g_assert_cmpuint (set.n_janks, ==, 0);
+}
+
+static void
 add_timeline (Scene *scene, int pid, const char *process, const char *layer, guint count)
 {
   PlbTrackRecord track = {
@@ -110,9 +123,7 @@ test_targets_own_stream_is_preferred (Scene *scene, gconstpointer unused)
   assert_chosen (scene, NULL);
   add_timeline (scene, 7, "com.a.b:ui", "Main", 3);
   game_assert_csv (scene, "frames", PLB_WHOLE_CAPTURE,
-                   "0,0,50000000,ok\n1,100000000,50000000,jank\n2,200000000,50000000,dropped\n");
-  g_auto (PlbFrameSet) set = read_all (scene);
-  g_assert_cmpfloat (set.fps, ==, 8);
+                   "0,0,50000000,ok\n1,50000000,100000000,jank\n2,150000000,100000000,dropped\n");
 
   Game presents = game_new (scene, "vulkan", 0);
   Game splash = game_new (scene, "surfaceflinger", HZ_60);
@@ -122,6 +133,30 @@ test_targets_own_stream_is_preferred (Scene *scene, gconstpointer unused)
   assert_chosen (scene, "frame.interval[3]");
   game_present (&splash, 1, HZ_60);
   assert_chosen (scene, "frame.interval[4]");
+}
+
+static void
+test_timeline_frames_run_from_end_to_end (Scene *scene, gconstpointer unused)
+{
+  static const SceneSlice work[] = {
+    { 0, 25, "Frame" },          { 10, 25, "Frame" }, { 20, 24, "Frame" }, { 20, 25, "Janky Frame" },
+    { 30, 25, "Dropped Frame" }, { 40, 25, "Frame" }, { 90, 5, "Frame" },  { 490, 10, "Frame" },
+  };
+  gint64 track = game_add_track (scene, "frame.actual", "app");
+
+  /* As while recording. */
+  for (gsize i = 0; i < G_N_ELEMENTS (work); i++)
+    {
+      scene_add_slices (scene, track, &work[i], 1);
+      g_auto (PlbFrameSet) so_far = read_all (scene);
+      g_assert_cmpuint (so_far.n_janks, ==, (i >= 3) + (i >= 4));
+    }
+  game_assert_csv (scene, "frames", PLB_WHOLE_CAPTURE,
+                   "0,0,25000000,ok\n1,25000000,10000000,ok\n2,35000000,10000000,jank\n"
+                   "3,45000000,20000000,dropped\n4,65000000,30000000,ok\n5,490000000,10000000,ok\n");
+  g_auto (PlbFrameSet) set = read_all (scene);
+  g_assert_cmpfloat (set.fps, ==, 12);
+  g_assert_cmpint (set.p50_ns, ==, 10 * MS);
 }
 
 static void
@@ -226,7 +261,9 @@ main (int argc, char **argv)
   scene_add_test ("/frames/views/figures", test_figures_are_exact);
   scene_add_test ("/frames/views/half-rate", test_steady_half_rate_is_no_jank);
   scene_add_test ("/frames/views/inferred-budget", test_unsaid_budget_is_inferred);
+  scene_add_test ("/frames/views/free-running", test_a_median_alone_is_no_refresh_rate);
   scene_add_test ("/frames/views/preference", test_targets_own_stream_is_preferred);
+  scene_add_test ("/frames/views/timeline", test_timeline_frames_run_from_end_to_end);
   scene_add_test ("/frames/views/loss", test_loss_is_no_frame_and_no_time);
   scene_add_test ("/frames/views/counters", test_counters_by_frame_and_per_frame);
   scene_add_test ("/frames/views/sums", test_sums_match_a_loop_while_frames_arrive);
