@@ -58,6 +58,16 @@ def test_each_frame_of_the_app_counts_once(rig, mode, sdk):
     wait_until(lambda: not rig.agents(), "the watcher to end")
 
 
+def test_a_saved_range_has_only_whole_frames(rig):
+    rig.set_state("frames", "game")
+    frames = record_frames(rig, 20)
+    start, end = (f"{(frames[i]['start_ns'] + 5e6) / 1e9:.6f}" for i in (2, 9))
+    rig.cli.run("export", "a.plumb", "--from", start, "--to", end, "-o", "b.plumb")
+
+    kept = rig.cli.report("b.plumb", "frames")
+    assert [row["duration_ns"] for row in kept] == [row["duration_ns"] for row in frames[3:9]]
+
+
 def test_a_history_that_was_outrun_is_a_loss_and_not_a_long_frame(rig):
     rig.set_state("frames", "game")
     rig.set_state("refresh-ns", "2000000")

@@ -3,6 +3,7 @@
 #include "capture/keys.h"
 #include "exchange/walk/spool.h"
 #include "exchange/walk/walk.h"
+#include "format/frames.h"
 
 /* Slices of one start are put in order in batches of this size at most. */
 #define MAX_TIES_SIZE (16u << 20)
@@ -82,13 +83,21 @@ touches (const PlbSliceWalk *self, gint64 start_ns, gint64 end_ns)
   return start_ns < self->range.end_ns && (end_ns > self->range.start_ns || start_ns >= self->range.start_ns);
 }
 
+/* A part of a frame would pass for a quick one. */
+static gboolean
+is_cut_frame (const PlbSliceWalk *self, const Open *head, gint64 end_ns)
+{
+  return (head->start_ns < self->range.start_ns || end_ns > self->range.end_ns)
+         && g_str_has_prefix (head->track->counter, PLB_FRAME_INTERVAL_ID);
+}
+
 static void
 add (PlbSliceWalk *self, const Open *head, gint64 end_ns, gboolean is_open, const guint8 *body)
 {
   gint64 start_ns = MAX (head->start_ns, self->range.start_ns);
 
   end_ns = MAX (end_ns, head->start_ns);
-  if (!touches (self, head->start_ns, end_ns))
+  if (!touches (self, head->start_ns, end_ns) || is_cut_frame (self, head, end_ns))
     return;
   plb_buffer_reset (&self->record);
   plb_buffer_put_varint (&self->record, (guint64) (MIN (end_ns, self->range.end_ns) - start_ns));
