@@ -94,8 +94,9 @@ plb_layer_copy_get (const char *name, PlbSettingText out)
 bool
 plb_layer_copy_put (const char *name, const char *value, PlbSettingText out)
 {
-  /* Half a library would keep the app from using Vulkan at all. */
-#define COPY "rm -f $f; cp $o $f && chmod 755 $f || { rm -f $f; exit 1; }"
+  /* Half a library would keep the app from using Vulkan at all. The file is made anew, so that root does
+   * not write through a link that the app has put there. */
+#define COPY "rm -f $f; (set -C; umask 022; cat $o >$f) || { rm -f $f; exit 1; }"
   Copy copy;
 
   if (!parse (&copy, name, out))

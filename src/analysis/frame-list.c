@@ -135,4 +135,4 @@ build_with_counters (PlbCapture *capture, PlbRange range, GCancellable *cancella
 const PlbView plb_frames_view = VIEW ("frames", N_ ("Frames"), build_in_order);
 const PlbView plb_worst_frames_view = VIEW ("worst-frames", N_ ("Frames"), build_worst_first);
 const PlbView plb_frame_counters_view
-    = VIEW ("frame-counters", N_ ("Counters by Frame"), build_with_counters);
+    = VIEW ("frame-counters", N_ ("Frames with Counters"), build_with_counters);

@@ -49,3 +49,6 @@ void plb_choice_settle_gpu (PlbChoice *self);
 
 /* Adds the driver's render stages to the layers' workloads, where the system trace has them. */
 void plb_choice_add_stages (PlbChoice *self);
+/* Where frame.times is named for a native program, adds its frame marks. Its presents take the layers,
+ * which only the user may ask for. */
+void plb_choice_add_frame_sources (PlbChoice *self, const PlbConfig *config);

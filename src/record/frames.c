@@ -14,8 +14,7 @@ get_fix (PlbTargetKind target, gboolean has_asked_android)
     return _ ("Keep the screen on and unlocked, and the application in front and drawing.");
   if (target == PLB_TARGET_SYSTEM)
     return _ ("Choose an application or a program. For all of an Android device's, record frame.timeline.");
-  return _ ("If it draws with Vulkan, record gpu.timeline too. Otherwise add frame marks to its code, and "
-            "record app.annotations.");
+  return _ ("If it draws with Vulkan, record gpu.timeline too. Otherwise add frame marks to its code.");
 }
 
 void

@@ -4,16 +4,34 @@
 
 #include <glib/gi18n.h>
 
+#include "format/frames.h"
 #include "record/choice.h"
 #include "record/gpu-offers.h"
+
+static void
+add_if_available (PlbChoice *self, const char *id)
+{
+  const PlbCounterOffer *offer = plb_choice_find (self, id);
+
+  if (offer != NULL && offer->available)
+    plb_choice_add (self, offer, FALSE);
+}
+
+void
+plb_choice_add_frame_sources (PlbChoice *self, const PlbConfig *config)
+{
+  if (config->counters == NULL
+      || !g_strv_contains ((const char *const *) config->counters, PLB_FRAME_TIMES_ID)
+      || (config->target != PLB_TARGET_PROGRAM && config->target != PLB_TARGET_PROCESS))
+    return;
+  add_if_available (self, PLB_ANNOTATIONS_ID);
+}
 
 void
 plb_choice_add_stages (PlbChoice *self)
 {
-  const PlbCounterOffer *stages = plb_choice_find (self, PLB_GPU_STAGES_ID);
-
-  if (g_hash_table_contains (self->chosen, PLB_GPU_TIMELINE_ID) && stages != NULL && stages->available)
-    plb_choice_add (self, stages, FALSE);
+  if (g_hash_table_contains (self->chosen, PLB_GPU_TIMELINE_ID))
+    add_if_available (self, PLB_GPU_STAGES_ID);
 }
 
 static gboolean

@@ -301,6 +301,7 @@ plb_plan_choose (PlbPlan *self, const PlbConfig *config, GPtrArray *offers, PlbS
   if (config->gpu_layer == PLB_GPU_LAYER_ON && !choose_pattern (&choice, PLB_GPU_TIMELINE_ID, NULL, error))
     return FALSE;
   plb_choice_add_stages (&choice);
+  plb_choice_add_frame_sources (&choice, config);
   plb_choice_settle_gpu (&choice);
   if (!plb_choice_add_derived (&choice, error))
     return FALSE;

@@ -260,13 +260,13 @@ def test_labels_profiles_and_readiness(rig, work):
     with Gui(work, wrapper=rig.wrapper) as gui:
         gui.find("list item", "Racer <b>, Debuggable")
         gui.tap(gui.find("list item", "Sharpener"))
-        gui.find("label", re.compile("the device is locked; 2 sources denied"))
+        gui.find("label", re.compile("the device is locked; 3 sources denied"))
         gui.click("push button", "Details")
         gui.find("label", re.compile("^Denied: com.acme.upscale is not debuggable.*^Ready.$", re.M | re.S))
         gui.screenshot("start-readiness")
         gui.keys("Escape")
         rig.unlock()
-        gui.find("label", re.compile("debuggable; 2 sources denied"))
+        gui.find("label", re.compile("debuggable; 3 sources denied"))
         assert not rig.commands("su")
 
         gui.click("check box", "Record as root")

@@ -34,7 +34,7 @@ def test_an_apps_worst_frame_is_a_jump_away(work, rig):
         timeline.shows(lambda begin, end: begin <= start and start + 0.049 <= end < begin + 0.5)
         gui.screenshot("frames-worst")
 
-        panel.choose("Counters by Frame")
+        panel.choose("Frames with Counters")
         panel.enter()
         panel.copies(["Home"], lambda shown: shown[0][0] == "0" and len(shown[0]) == 5)
         gui.keys("ctrl+5", "ctrl+d")

@@ -64,7 +64,7 @@ def test_program_gets_its_words_folder_and_environment(work, cli):
         gui.click("push button", "Capture Again")
         gui.find("label", "37 Hz, no limit")
         repeated = gui.copy_command()
-        assert re.fullmatch(r"-d local -C process\.cpu_time,\S+,disk\.\* --rate 37", " ".join(repeated[:6]))
+        assert re.fullmatch(r"-d local -C app\.annotations,\S+,disk\.\* --rate 37", " ".join(repeated[:6]))
         assert repeated[6:] == command[4:]
 
 

@@ -6,8 +6,10 @@ import signal
 import pytest
 from support import paths
 from support.cli import wait_until
+from support.gui import NO_NETWORK
 from support.rig import SERIAL
 
+ANNOTATED = paths.PROGRAMS / "annotated/annotated"
 REFRESH_NS = 16666667
 GAME = "9b2c1e0 SurfaceView[com.acme.racer/com.acme.racer.Main$(id) <b>&](BLAST)#74"
 RECORD = ("--package", "com.acme.racer", "-C", "frame.times,process.rss")
@@ -106,6 +108,11 @@ def test_a_native_program_is_offered_frames_and_told_where_they_come_from(rig):
     assert not rig.commands("dumpsys", "SurfaceFlinger")
     rig.cli.run("record", "-d", SERIAL, "-C", "frame.*", "-o", "b.plumb", "--", "true")
     assert "frames-missing" not in rig.cli.warnings("b.plumb")
+
+
+def test_naming_frames_is_enough_for_marks(cli):
+    cli.run("record", "-C", "frame.times", "-o", "a.plumb", "--", ANNOTATED, "tour", wrapper=NO_NETWORK)
+    assert "Frame marks" in cli.run("report", "a.plumb", "--view", "frames").stderr
 
 
 def test_a_real_trace_gives_an_apps_frames_with_androids_verdicts(cli):

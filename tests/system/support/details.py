@@ -6,7 +6,7 @@ from support import shell
 from support.gui import ENTRY
 
 VIEWS = ["Counters", "Threads", "Functions", "Call Paths", "Flame Graph", "Code", "Slices", "Log"]
-VIEWS += ["Frames", "Counters by Frame", "Counters per Frame", "GPU Timeline"]
+VIEWS += ["Frames", "Frames with Counters", "Counters per Frame", "GPU Timeline"]
 SEARCH = re.compile("^Search ")
 
 
