@@ -11,9 +11,9 @@ __asm__(".pushsection .text\n.globl _start\n.type _start, %function\n"
 #if defined __aarch64__
         "_start: mov x29, #0; mov x30, #0; mov x1, x0; mov x0, sp; b begin\n"
 #elif defined __arm__
-         ".thumb_func\n_start: mov fp, #0; mov lr, #0; mov r1, r0; mov r0, sp; b begin\n"
+        ".thumb_func\n_start: mov fp, #0; mov lr, #0; mov r1, r0; mov r0, sp; b begin\n"
 #else
-         "_start: xor %ebp, %ebp; mov %rdx, %rsi; mov %rsp, %rdi; and $-16, %rsp; call begin\n"
+        "_start: xor %ebp, %ebp; mov %rdx, %rsi; mov %rsp, %rdi; and $-16, %rsp; call begin\n"
 #endif
         ".popsection");
 

@@ -25,6 +25,8 @@ class Panel:
         return self.gui.find("label", text, self.bar)
 
     def choose(self, view):
+        # GTK 4.8 can ignore a click until the pointer has left where the list last closed over it.
+        self.gui.point(self.bar)
         self.gui.tap(self.gui.find("combo box", "Table", self.bar))
         self.gui.find("label", VIEWS[1 if self.view == VIEWS[2] else 2], self.bar)
         self.gui.keys("Home", *["Down"] * VIEWS.index(view), "Return")
