@@ -10,8 +10,6 @@
 #include "catalog/json.h"
 #include "format/file-counter.h"
 
-#define MAX_FIELD 9999
-
 #define INVALID(error, ...)                                                                                  \
   (g_set_error (error, PLB_CONFIG_ERROR, PLB_CONFIG_ERROR_INVALID, __VA_ARGS__), FALSE)
 
@@ -54,7 +52,7 @@ read_input (JsonObject *object, GString *id, GError **error)
   gint64 wrap = 0;
 
   if (!plb_json_get_string (object, "path", &path, error) || !plb_json_get_string (object, "key", &key, error)
-      || !plb_json_get_integer (object, "field", 1, MAX_FIELD, &field, error)
+      || !plb_json_get_integer (object, "field", 1, PLB_FILE_COUNTER_MAX_FIELD, &field, error)
       || !plb_json_get_integer (object, "wrap", 1, G_GINT64_CONSTANT (1) << 53, &wrap, error))
     return FALSE;
   if (path == NULL)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #define N_(text) text
-#define MAX_FIELD 9999
 #define MAX_EXPONENT 400
 
 static int
@@ -109,7 +108,7 @@ read_option (const char *text, PlbFileCounter *out)
     return NULL;
 
   text = read_number (strchr (text, '=') + 1, &value);
-  if (!value.is_whole || value.whole == 0 || (is_field && value.whole > MAX_FIELD))
+  if (!value.is_whole || value.whole == 0 || (is_field && value.whole > PLB_FILE_COUNTER_MAX_FIELD))
     return NULL;
   if (is_field)
     out->field = (unsigned) value.whole;

@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #define PLB_FILE_COUNTER_MAX_ID 512
+#define PLB_FILE_COUNTER_MAX_FIELD 9999
 /* These mean something in an id, or in a list of ids. */
 #define PLB_FILE_COUNTER_ESCAPED "%#,[]\\"
 

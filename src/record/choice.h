@@ -1,4 +1,4 @@
-/* The state of plb_plan_choose(), which plan.c shares with plan-derived.c and plan-gpu.c. */
+/* The state of plb_plan_choose(), which plan.c shares with the plan-*.c files. */
 #pragma once
 
 #include "catalog/template.h"
@@ -21,6 +21,8 @@ typedef struct
 
 /* Has @offer recorded, and charted unless it @is_input to something else. */
 void plb_choice_add (PlbChoice *self, const PlbCounterOffer *offer, gboolean is_input);
+/* Adds the counter @id if the device can give it. Returns: whether it can */
+gboolean plb_choice_add_if_available (PlbChoice *self, const char *id);
 /* Gives @id its place, unless it has one. Returns: whether it had none */
 gboolean plb_choice_place (PlbChoice *self, const char *id, gboolean is_input);
 /* Returns: (nullable): the counter that has the track @id. A file's is made on demand. */

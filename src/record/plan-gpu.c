@@ -77,22 +77,12 @@ misses_adreno (const PlbChoice *self)
   return FALSE;
 }
 
-static gboolean
-add_if_available (PlbChoice *self, const char *id)
-{
-  const PlbCounterOffer *offer = plb_choice_find (self, id);
-
-  if (offer != NULL && offer->available)
-    plb_choice_add (self, offer, FALSE);
-  return offer != NULL && offer->available;
-}
-
 /* sysfs is added beside the system trace too, since a driver may list counters there and then send none. */
 static void
 replace_adreno (PlbChoice *self)
 {
-  gboolean has_trace = add_if_available (self, PLB_GPU_COUNTERS_ID);
-  gboolean has_sysfs = add_if_available (self, "kgsl.busy");
+  gboolean has_trace = plb_choice_add_if_available (self, PLB_GPU_COUNTERS_ID);
+  gboolean has_sysfs = plb_choice_add_if_available (self, "kgsl.busy");
   const char *message
       = has_trace ? _ ("The Adreno's own counters cannot be read, so those of Android's system trace "
                        "(gpu.counters) are in use instead.")

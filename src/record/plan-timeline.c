@@ -8,15 +8,6 @@
 #include "record/choice.h"
 #include "record/gpu-offers.h"
 
-static void
-add_if_available (PlbChoice *self, const char *id)
-{
-  const PlbCounterOffer *offer = plb_choice_find (self, id);
-
-  if (offer != NULL && offer->available)
-    plb_choice_add (self, offer, FALSE);
-}
-
 void
 plb_choice_add_frame_sources (PlbChoice *self, const PlbConfig *config)
 {
@@ -24,14 +15,14 @@ plb_choice_add_frame_sources (PlbChoice *self, const PlbConfig *config)
       || !g_strv_contains ((const char *const *) config->counters, PLB_FRAME_TIMES_ID)
       || (config->target != PLB_TARGET_PROGRAM && config->target != PLB_TARGET_PROCESS))
     return;
-  add_if_available (self, PLB_ANNOTATIONS_ID);
+  plb_choice_add_if_available (self, PLB_ANNOTATIONS_ID);
 }
 
 void
 plb_choice_add_stages (PlbChoice *self)
 {
   if (g_hash_table_contains (self->chosen, PLB_GPU_TIMELINE_ID))
-    add_if_available (self, PLB_GPU_STAGES_ID);
+    plb_choice_add_if_available (self, PLB_GPU_STAGES_ID);
 }
 
 static gboolean

@@ -155,6 +155,17 @@ plb_choice_add (PlbChoice *choice, const PlbCounterOffer *offer, gboolean is_inp
     choice->first_obstacle = offer->reason;
 }
 
+gboolean
+plb_choice_add_if_available (PlbChoice *choice, const char *id)
+{
+  const PlbCounterOffer *offer = plb_choice_find (choice, id);
+  gboolean is_available = offer != NULL && offer->available;
+
+  if (is_available)
+    plb_choice_add (choice, offer, FALSE);
+  return is_available;
+}
+
 char *
 plb_choice_suggest (const PlbChoice *choice, const char *pattern)
 {
@@ -175,7 +186,7 @@ plb_choice_find (const PlbChoice *choice, const char *id)
 {
   /* Only the program knows its counters' names. */
   if (g_str_has_prefix (id, "app.counter."))
-    id = "app.annotations";
+    id = PLB_ANNOTATIONS_ID;
   for (guint i = 0; i < choice->offers->len; i++)
     {
       const PlbCounterOffer *offer = choice->offers->pdata[i];
