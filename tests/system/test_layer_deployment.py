@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -273,3 +274,21 @@ def test_the_keeper_copies_nothing_but_layers(rig):
     said = rig.shell(f"printf '{lines}' | {agent} --keep /data/local/tmp/plumbline-journal")
 
     assert said.splitlines() == ["not a layer's place"] * 3 and not rig.commands("run-as")
+
+
+def test_an_app_with_neither_api_is_told_so_and_keeps_the_rest(rig):
+    rig.install_tracers("perfetto")
+    rig.set_state("frames", "game")
+    with rig.recording(
+        "a.plumb", "--package", RACER, "-C", "gpu.timeline,frame.times,process.rss"
+    ) as process:
+        wait_until(lambda: len(rig.cli.report("a.plumb", "frames")) >= 10, "frames")
+        wait_until(lambda: rig.cli.report("a.plumb", "gpu-timeline"), "render stages")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
+
+    message = rig.cli.warnings("a.plumb")["no-gpu-api"]["message"]
+    assert "Vulkan" in message and "OpenCL" in message
+    assert len(rig.cli.report("a.plumb", "frames")) >= 10
+    assert rig.cli.counters("a.plumb")["process.rss"]["max"] > 0
+    assert [row["name"] for row in rig.cli.report("a.plumb", "gpu-timeline")] == ["Binning"]
